@@ -139,11 +139,28 @@ def is_public(line: Line, *, ever: bool = False) -> bool:
     commitments = set(filter(None, map(commitment_in, steps)))
     if any(derived.seed_in_play(line.tx, each, count_known=not ever) for each in commitments):
         return False
+    if _dealt_a_hidden_card(line, commitments):
+        return False
     for seen, events in zip(project(records, steps, SPECTATOR), steps, strict=True):
         if seen.sealed and not isinstance(events[0], SecretNoted):
             # Whoever shares a later step shares this one.
             return not any(_plays_on(line, duel, ever) for duel in _sharers(line, seen.record))
     return True
+
+
+def _dealt_a_hidden_card(line: Line, commitments: set[str]) -> bool:
+    """An unfinished relative may have taken a new seed, and still hold cards from one of these."""
+    if line.ruleset.on_draw is None:
+        return False
+    secret = {each for each in commitments if not derived.seed_known(line.tx, each)}
+    root = str(line.ancestry[-1].parent) if line.ancestry else line.duel
+    for duel in (root, *log.descendants(line.tx, root)) if secret else ():
+        if _plays_on(line, duel, ever=False):
+            relative = Line(line.tx, duel, line.recent)
+            for entry, seen in zip(relative.walk(), Sight(relative, SPECTATOR).records(), strict=True):
+                if seen.sealed and seen.record.origin == "seeded" and entry.standing.commitment in secret:
+                    return True
+    return False
 
 
 def _sharers(line: Line, record: Record) -> list[str]:

@@ -65,7 +65,7 @@ def play(draft: Draft, script: Script, by: str | None, origin: str = "typed") ->
             if isinstance(request, NextRoll):
                 while not guarded and not _asked(draft, request) and draft.settle_one():
                     pass
-            elif not isinstance(request, NewSeed) and not (guarded and draft.records):
+            elif not isinstance(request, NewSeed) and not guarded:
                 draft.settle()
             request = _addressed(draft, request, by if guarded else None)
             _check_authority(draft, request, by)

@@ -78,6 +78,7 @@ _PLAYING_ON = (
 )
 _USING = select(summaries.c.duel_id).where(_SAME_SEED).limit(1)
 _REVEALED = _USING.where(summaries.c.revealed == 1)
+_KNOWN = _USING.where(summaries.c.known == 1)
 _LISTED = (
     select(*_FIELDS, labels.c.name, labels.c.archived, forks.c.parent, forks.c.step)
     .select_from(summaries)
@@ -166,6 +167,10 @@ def seed_in_play(tx: Transaction, commitment: str, *, count_known: bool) -> bool
 
 def uses_seed(tx: Transaction, commitment: str) -> bool:
     return tx.row(_USING, commitment=commitment) is not None
+
+
+def seed_known(tx: Transaction, commitment: str) -> bool:
+    return tx.row(_KNOWN, commitment=commitment) is not None
 
 
 def seed_revealed(tx: Transaction, commitment: str) -> bool:

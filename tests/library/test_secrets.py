@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from msgspec import json
 
 from duellog import DuelLog, Forbidden, MalformedInput, Refusal, get_ruleset
-from support.duels import hash_of, play_on, rows_of, start
+from support.duels import OPENING, hash_of, play_on, rows_of, start
 from support.refusals import refusal
 
 DECK = get_ruleset("gladiator").deck
@@ -75,6 +75,48 @@ def test_a_fighter_cannot_try_a_line_to_see_what_follows(log):
     log.do(duel, f"Spartacus: {log.show(duel).waiting['Spartacus']['moves'][0]}")
     keep = log.show(duel).waiting["Maximus"]["moves"][0]
     assert "must be the last input" in refusal(Refusal, log.do, duel, keep, "play As", by="Maximus")
+
+
+@pytest.mark.parametrize("last", ["word x", "attack", "block", "take @ 3"])
+def test_standing_orders_before_a_refused_line_foretell_no_roll(log, last):
+    answers = set()
+    for seed in range(12):
+        duel = start(log, dice="table", seed=str(seed))
+        log.do(duel, *OPENING, "referee: dice Fell Beast seeded", "Koll: attack @ 12")
+        before = log.show(duel)
+        assert "parry free" in before.waiting["Fell Beast"]["moves"]
+        answers.add(refusal(Refusal, log.do, duel, "orders parry free", last, "word x", by="Fell Beast"))
+        assert (log.show(duel), log.orders(duel)) == (before, {})
+    assert len(answers) == 1
+
+
+def fresh_fork_and_new_seed(log, duel):
+    fork = log.fork(duel, 0, dice="fresh", then="Maximus: yield").id
+    log.do(duel, "referee: commit")
+    return fork
+
+
+def same_fork_with_new_seed(log, duel):
+    log.do(log.fork(duel, 0).id, "referee: commit")
+    return log.do(duel, "Maximus: yield").id
+
+
+@pytest.mark.parametrize("finished", [fresh_fork_and_new_seed, same_fork_with_new_seed])
+def test_a_seed_stays_secret_while_a_relative_holds_cards_that_it_dealt(log, finished):
+    over = finished(log, start(log, "gladiator", seed="sesame"))
+    for seat in ("Maximus", "spectator"):
+        assert "sesame" not in everything(log, over, seat)
+        refusal(Forbidden, log.fork, over, 0, by=seat)
+    (live,) = log.list(status="live")
+    log.do(live.id, "Maximus: yield")
+    assert rows_of(log, over, seat="Maximus")[0]["seed"] == "sesame"
+
+
+def test_a_replaced_seed_that_dealt_nothing_is_published_with_a_finished_fork(log):
+    duel = start(log, seed="sesame")
+    fork = log.fork(duel, 0, dice="fresh", then="Koll: yield").id
+    log.do(duel, "referee: commit")
+    assert rows_of(log, fork, seat="Koll")[0]["seed"] == "sesame"
 
 
 @pytest.mark.parametrize("seat", ["Maximus", "spectator"])
