@@ -9,16 +9,16 @@ _EXPORTS = {
     "errors": "DuellogError StoreError Refusal "
     "Conflict Forbidden IllegalMove MalformedInput NotFound OutOfTurn",
     # What DuelLog returns.
-    "analysis.results": "Odds Review Sweep",
-    "duels.audit": "Audit",
-    "duels.diff": "Diff",
-    "duels.draft": "Orders",
-    "duels.family": "Listing",
-    "duels.position": "Choice Position Sheets",
-    "duels.reference": "Rules",
-    "duels.stats": "Stats",
-    "duels.story": "Step",
-    "duels.upkeep": "Rebuilt",
+    "analysis.reports.results": "Odds Review Sweep",
+    "duels.audit.report": "Audit",
+    "duels.queries.diff": "Diff",
+    "duels.repository.unit_of_work": "Orders",
+    "duels.repository.lookup": "Listing",
+    "duels.queries.position": "Choice Position Sheets",
+    "duels.queries.reference": "Rules",
+    "duels.queries.stats": "Stats",
+    "duels.queries.replay": "Step",
+    "duels.repository.rebuild": "Rebuilt",
     "store.backup": "Backup",
     # What a rule set is written with.
     "commands.invariants": "state_invariant step_invariant",
@@ -26,7 +26,7 @@ _EXPORTS = {
     "commands.questions": "DrawQuestion MoveQuestion RollQuestion",
     "commands.ruleset": "RuleSet",
     "commands.turn": "Turn",
-    "duels.registry": "get_ruleset register",
+    "duels.decider.registry": "get_ruleset register",
     "events.common": "DiceRolled Event SecretEvent Wound",
     "events.sheets": "HouseRules Sheet about",
     "projections.state": "Fighter Fold Outcome State",
@@ -34,9 +34,9 @@ _EXPORTS = {
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
 if TYPE_CHECKING:
-    from .analysis.results import Odds as Odds
-    from .analysis.results import Review as Review
-    from .analysis.results import Sweep as Sweep
+    from .analysis.reports.results import Odds as Odds
+    from .analysis.reports.results import Review as Review
+    from .analysis.reports.results import Sweep as Sweep
     from .api import DuelLog as DuelLog
     from .commands.invariants import state_invariant as state_invariant
     from .commands.invariants import step_invariant as step_invariant
@@ -47,19 +47,19 @@ if TYPE_CHECKING:
     from .commands.questions import RollQuestion as RollQuestion
     from .commands.ruleset import RuleSet as RuleSet
     from .commands.turn import Turn as Turn
-    from .duels.audit import Audit as Audit
-    from .duels.diff import Diff as Diff
-    from .duels.draft import Orders as Orders
-    from .duels.family import Listing as Listing
-    from .duels.position import Choice as Choice
-    from .duels.position import Position as Position
-    from .duels.position import Sheets as Sheets
-    from .duels.reference import Rules as Rules
-    from .duels.registry import get_ruleset as get_ruleset
-    from .duels.registry import register as register
-    from .duels.stats import Stats as Stats
-    from .duels.story import Step as Step
-    from .duels.upkeep import Rebuilt as Rebuilt
+    from .duels.audit.report import Audit as Audit
+    from .duels.decider.registry import get_ruleset as get_ruleset
+    from .duels.decider.registry import register as register
+    from .duels.queries.diff import Diff as Diff
+    from .duels.queries.position import Choice as Choice
+    from .duels.queries.position import Position as Position
+    from .duels.queries.position import Sheets as Sheets
+    from .duels.queries.reference import Rules as Rules
+    from .duels.queries.replay import Step as Step
+    from .duels.queries.stats import Stats as Stats
+    from .duels.repository.lookup import Listing as Listing
+    from .duels.repository.rebuild import Rebuilt as Rebuilt
+    from .duels.repository.unit_of_work import Orders as Orders
     from .errors import Conflict as Conflict
     from .errors import DuellogError as DuellogError
     from .errors import Forbidden as Forbidden

@@ -24,7 +24,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from ..commands.ruleset import RuleSet
-from ..duels.registry import get_ruleset
+from ..duels.decider.registry import get_ruleset
 from ..errors import DuellogError, MalformedInput, NotFound, quote
 
 Job = TypeVar("Job")

@@ -10,8 +10,8 @@ from .upkeep import Upkeep
 
 if TYPE_CHECKING:
     from ..commands.invariants import Invariant
-    from ..testing.checking import Target
-    from ..testing.search import Report
+    from ..testing.check import Target
+    from ..testing.generate.search import Report
 
 
 class DuelLog(Analysing, Offline, Upkeep):
@@ -33,7 +33,7 @@ class DuelLog(Analysing, Offline, Upkeep):
     ) -> "Report":
         """Property-test a rule set or a set-up file; `duellog.testing.check` has more options."""
         # Hypothesis is slow to import.
-        from ..testing.checking import check
+        from ..testing.check import check
 
         return check(
             target, rules=rules, invariants=invariants, examples=examples, seed=seed, progress=progress

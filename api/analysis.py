@@ -11,18 +11,18 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..analysis.results import Odds, Progress, Review, Sweep
+from ..analysis.reports.results import Odds, Progress, Review, Sweep
 from ..commands.names import find_name
 from ..commands.questions import MoveQuestion, RollQuestion
-from ..duels.draft import Draft
-from ..duels.duelfile import DuelFile, read_duel_file
-from ..duels.expecting import check_expected
-from ..duels.judge import allowed
+from ..duels.decider.decide import allowed
+from ..duels.decider.state import WordQuestion, awaited
+from ..duels.handlers.expected_step import check_expected
 from ..duels.log import Log
-from ..duels.position import Position
-from ..duels.secrecy import Sight
-from ..duels.standing import WordQuestion, awaited
-from ..duels.text import read_file
+from ..duels.notation.duelfile import DuelFile, read_duel_file
+from ..duels.notation.text import read_file
+from ..duels.queries.position import Position
+from ..duels.queries.seat_view import Sight
+from ..duels.repository.unit_of_work import Draft
 from ..errors import NotFound, OutOfTurn
 from ..events.inputs import REFEREE, SPECTATOR, Input, Move, Word
 from ..store.ledgers import IMPORTS, NAMES
@@ -57,15 +57,17 @@ class Analysing(Log):
         With `moves`, the same after each legal move. `workers` is a number of processes, or None for one a
         core; `scheduler` is a Dask cluster's address. Neither changes the result.
         """
-        from ..analysis import bots, knowledge, odds, trials
+        from ..analysis.bots import simple
+        from ..analysis.simulation import odds, trials
         from ..analysis.workers import Workers
+        from ..duels.queries import knowledge
 
         with self._reading(duel) as line:
             sight, ruleset = Sight(line, seat), line.ruleset
             standing = line.now if at is None else line.at(at)
             known = knowledge.known(sight, standing)
             questions = knowledge.open_questions(sight, standing) if moves else []
-        bot = bots.read_bot(ruleset, bot)
+        bot = simple.read_bot(ruleset, bot)
         n = trials.read_count(n, [bot], usual=1_000)
         trial = trials.Trial(known.state, known.hidden, dict.fromkeys(known.state.names, bot), seed)
         with Workers(workers, scheduler) as pool:
@@ -90,12 +92,14 @@ class Analysing(Log):
 
         `n` is the most duels played out from one position; the usual 385 give 5 points either way.
         """
-        from ..analysis import bots, moments, review, trials
+        from ..analysis.bots import simple
+        from ..analysis.review import moments, review
+        from ..analysis.simulation import trials
         from ..analysis.workers import Workers
 
         with self._reading(duel) as line:
             sight, ruleset, title = Sight(line, seat), line.ruleset, line.now.title
-            bot = bots.read_bot(ruleset, bot)
+            bot = simple.read_bot(ruleset, bot)
             n = trials.read_count(n, [bot], usual=385)
             story = moments.moments(sight)
         with Workers(workers, scheduler) as pool:
@@ -122,7 +126,8 @@ class Analysing(Log):
         `vary` maps NAME.KEY or rules.KEY to values. `forbid` plays each cell again without some fighters'
         moves. `rules` and `set` hold in every cell. `bot` is one kind, or some fighters' own.
         """
-        from ..analysis import grid, sweep, trials
+        from ..analysis.simulation import trials
+        from ..analysis.sweep import grid, sweep
         from ..analysis.workers import Workers
 
         read = _read(file)
@@ -156,7 +161,8 @@ class Analysing(Log):
         seed: int = 0,
     ) -> Position:
         """Store duel `number` of this `cell` of the sweep that the other arguments describe."""
-        from ..analysis import grid, sweep, trials
+        from ..analysis.simulation import trials
+        from ..analysis.sweep import grid, sweep
 
         read = _read(file)
         settings = grid.settings(read, vary or {}, forbid or {}, rules or {}, set or {})
@@ -179,7 +185,8 @@ class Analysing(Log):
 
         A roll that cannot fail or succeed, such as damage, is left out; so is one that hangs on a secret.
         """
-        from ..analysis import chance, knowledge
+        from ..analysis.simulation import chance
+        from ..duels.queries import knowledge
 
         with self._reading(duel) as line:
             ruleset, standing = line.ruleset, line.now if at is None else line.at(at)
@@ -192,11 +199,11 @@ class Analysing(Log):
         self, duel: str, fighter: str, kind: str = "greedy", *, seat: str = SPECTATOR, seed: int | None = None
     ) -> Position:
         """Let a bot make this fighter's awaited move, or give their word. Returns what `seat` then sees."""
-        from ..analysis import bots, search
+        from ..analysis.bots import search, simple
 
         with self._reading(duel) as line:
             ruleset, standing, seat = line.ruleset, line.now, Sight(line, seat).seat
-        kind, name = bots.read_bot(ruleset, kind), find_name(fighter, standing.state.names)
+        kind, name = simple.read_bot(ruleset, kind), find_name(fighter, standing.state.names)
         question = next((each for each in awaited(ruleset, standing) if each.fighter == name), None)
         given: Input
         if isinstance(question, MoveQuestion):

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from msgspec import json
 
-from ..duels.audit import audit_stored
+from ..duels.audit.report import audit_stored
 from ..duels.log import Log
-from ..duels.position import sheets
-from ..duels.secrecy import Sight
-from ..duels.story import tell
-from ..duels.text import printable
+from ..duels.notation.text import printable
+from ..duels.queries.position import sheets
+from ..duels.queries.replay import tell
+from ..duels.queries.seat_view import Sight
 
 _STYLES = ("base.css", "masthead.css", "board.css", "fighters.css", "replay.css", "story.css")
 _IMPORT = re.compile(r'(?<= from ")\./([a-z]+\.js)(?=";)')
@@ -23,8 +23,8 @@ _ENTRY = 'import "duellog/offline.js";'
 
 @cache
 def static_files() -> dict[str, str]:
-    """The page's files by name. They are the service's package data, read without importing it."""
-    folder = Path(__file__).parents[1] / "service" / "static"
+    """The page's files by name."""
+    folder = Path(__file__).parents[1] / "web"
     found = (path for path in folder.iterdir() if path.suffix in (".html", ".css", ".js", ".svg"))
     return {path.name: path.read_text(encoding="utf-8") for path in found}
 

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable
 
-from ..duels import upkeep
-from ..duels.line import Recent
 from ..duels.log import Log
-from ..duels.upkeep import Rebuilt
+from ..duels.repository import rebuild
+from ..duels.repository.rebuild import Rebuilt
+from ..duels.repository.stream import Recent
 from ..store.backup import Backup, back_up
 
 
@@ -23,7 +23,7 @@ class Upkeep(Log):
 
     def rebuild(self, *, progress: Callable[[int, int], object] | None = None) -> Rebuilt:
         """Remake every derived table from the steps, while play goes on, and name the damaged duels."""
-        rebuilt = upkeep.rebuild(self._store, progress)
+        rebuilt = rebuild.rebuild(self._store, progress)
         # What this process remembers may have come from a false snapshot.
         self._recent = Recent()
         return rebuilt

@@ -13,10 +13,10 @@ import msgspec
 from msgspec.structs import replace
 
 from duellog import Sweep
-from duellog.analysis.plots import bars
-from duellog.analysis.results import Estimate
-from duellog.analysis.svg import COLOURS, GREY
-from duellog.analysis.wording import gap_in_points
+from duellog.analysis.reports.plots import bars
+from duellog.analysis.reports.results import Estimate
+from duellog.analysis.reports.svg import COLOURS, GREY
+from duellog.analysis.reports.wording import gap_in_points
 
 SET_UPS = Path(__file__).parent.parent / "examples" / "balance"
 DEFENCES = ("parry", "disarm", "block", "bash", "dodge", "bullfight")

@@ -13,11 +13,11 @@ from random import Random
 from mirrors import FILES, mirror
 
 from duellog import DuelLog
-from duellog.analysis.intervals import wilson, z_for
-from duellog.analysis.playout import Luck, play_on
-from duellog.analysis.search import make_bots
+from duellog.analysis.bots.search import make_bots
+from duellog.analysis.simulation.intervals import wilson, z_for
+from duellog.analysis.simulation.playout import Luck, play_on
 from duellog.commands.setup import begin
-from duellog.duels.duelfile import read_duel_file
+from duellog.duels.notation.duelfile import read_duel_file
 
 # The share of its duels that search must win. Elsewhere it must only be no worse than greedy.
 SEARCH_TARGETS = {"heroic": 0.55, "gladiator": 0.55}

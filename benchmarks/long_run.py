@@ -9,8 +9,8 @@ import argparse
 import sys
 import time
 
-from duellog.testing.checking import case_of
-from duellog.testing.search import Search
+from duellog.testing.check import case_of
+from duellog.testing.generate.search import Search
 
 # The general laws cost up to 150 steps each, so they get a fiftieth of the share that `duellog check` gives.
 THINNING = 50

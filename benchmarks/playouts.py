@@ -21,9 +21,9 @@ import pyspiel
 from mirrors import EXAMPLES, FILES, mirror
 
 from duellog import DuelLog
-from duellog.analysis.trials import Trial
+from duellog.analysis.simulation.trials import Trial
 from duellog.commands.setup import begin
-from duellog.duels.duelfile import read_duel_file
+from duellog.duels.notation.duelfile import read_duel_file
 
 SECONDS = 1.0
 BASELINES = ("python_block_dominoes", "backgammon")

@@ -6,13 +6,14 @@ from random import Random
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from duellog.duels import dice, summaries
-from duellog.duels.codec import decode_input, decode_steps, encode
-from duellog.duels.draft import Draft
-from duellog.duels.duelfile import read_setup
-from duellog.duels.line import Recent
-from duellog.duels.registry import get_ruleset
-from duellog.duels.standing import awaited
+from duellog.duels.decider import dice
+from duellog.duels.decider.registry import get_ruleset
+from duellog.duels.decider.state import awaited
+from duellog.duels.notation.duelfile import read_setup
+from duellog.duels.repository import summaries
+from duellog.duels.repository.codec import decode_input, decode_steps, encode
+from duellog.duels.repository.stream import Recent
+from duellog.duels.repository.unit_of_work import Draft
 from duellog.events import inputs
 from duellog.store import derived, ledgers, log
 from duellog.store.record import NO_HASH, now, seal

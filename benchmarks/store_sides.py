@@ -16,8 +16,8 @@ from eventsourcing.utils import get_topic, resolve_topic
 from msgspec import Struct, json
 from store_duels import append
 
-from duellog.duels.codec import decode_steps
-from duellog.duels.standing import fold, opening
+from duellog.duels.decider.state import fold, opening
+from duellog.duels.repository.codec import decode_steps
 from duellog.events.table import TABLE_EVENTS
 from duellog.store import log
 from duellog.store.database import Store

@@ -10,8 +10,21 @@ from typing import Annotated
 import typer
 
 from ..errors import DuellogError
-from . import analysis, audit, check, demo, looking, new, play, recording, rules, serve, sharing, upkeep
-from .output import complain
+from .commands import (
+    analysis,
+    audit,
+    check,
+    demo,
+    looking,
+    new,
+    play,
+    recording,
+    rules,
+    serve,
+    sharing,
+    upkeep,
+)
+from .render.output import complain
 
 app = typer.Typer(
     name="duellog",

@@ -37,7 +37,7 @@ def _complete_duel(context: typer.Context, incomplete: str) -> list[str]:
 
 
 def complete_ruleset() -> list[str]:
-    from ..duels.registry import ruleset_names
+    from ..duels.decider.registry import ruleset_names
 
     return ruleset_names()
 
@@ -66,7 +66,7 @@ SheetKeys = Annotated[
 
 
 def assignment(typed: str, form: str) -> tuple[str, str]:
-    from ..duels.notation import unquoted
+    from ..duels.notation.lines import unquoted
 
     key, equals, value = typed.partition("=")
     if not equals or not key.strip():
@@ -77,7 +77,7 @@ def assignment(typed: str, form: str) -> tuple[str, str]:
 def house_rules(typed: Iterable[str] | None, file: Path | None, over: Any = None) -> dict[str, Any]:
     """What `--rules` and `--rule` say, by dotted keys, in place of what `over` has for them."""
     from ..commands.settings import flatten, plain_word
-    from ..duels.duelfile import read_toml_file
+    from ..duels.notation.duelfile import read_toml_file
 
     from_file = {} if file is None else read_toml_file(file)
     if isinstance(from_file.get("house_rules"), dict) and len(from_file) == 1:

@@ -3,11 +3,11 @@
 from ..errors import MalformedInput, expect_type, quote
 from ..events.inputs import REFEREE, SPECTATOR
 from ..projections.narration import listed
-from . import jsonl, posts, spreadsheet, transcript
-from .position import position
+from .formats import csv, jsonl, posts, transcript
+from .queries.position import position
+from .queries.replay import tell
+from .queries.seat_view import Sight
 from .reading import Reading
-from .secrecy import Sight
-from .story import tell
 
 FORMATS = ("duel", "jsonl", "markdown", "bbcode", "csv", "html")
 #: These can be imported again, and default to the referee's seat. The others are for showing around.
@@ -59,7 +59,7 @@ class Exporting(Reading):
         with self._reading(duel) as line:
             sight = Sight(line, seat)
             if format == "csv":
-                return spreadsheet.write(sight, line.check_step(first))
+                return csv.write(sight, line.check_step(first))
             if format == "duel":
                 return "".join(transcript.write(sight, with_secrets=with_secrets))
             return "".join(jsonl.write(sight, with_secrets=with_secrets, whole_ancestors=whole_ancestors))

@@ -9,22 +9,24 @@ from ..commands.names import name_key
 from ..errors import MalformedInput, Refusal, StoreError, quote
 from ..events.inputs import REFEREE
 from ..store import derived, log
-from . import family, jsonl, stats, upkeep
-from .audit import Audit, audit_copy, audit_stored, failed
-from .chain import Problem
-from .diff import Diff, diff
-from .draft import Draft, Orders
-from .family import Listing
-from .line import Line
-from .position import Choice, Position, Sheets, choices, position, sheets
-from .reference import Rules, rules_of
-from .registry import get_ruleset, ruleset_names
-from .secrecy import Sight, read_seat
-from .shelf import Shelf
-from .standing import Standing
-from .stats import Stats
-from .story import Step, tell
-from .text import opened, storable
+from ..store.chain import Problem
+from .audit.report import Audit, audit_copy, audit_stored, failed
+from .decider.registry import get_ruleset, ruleset_names
+from .decider.state import Standing
+from .formats import jsonl
+from .notation.text import opened, storable
+from .queries import stats
+from .queries.diff import Diff, diff
+from .queries.position import Choice, Position, Sheets, choices, position, sheets
+from .queries.reference import Rules, rules_of
+from .queries.replay import Step, tell
+from .queries.seat_view import Sight, read_seat
+from .queries.stats import Stats
+from .repository import lookup, rebuild
+from .repository.lookup import Listing
+from .repository.repository import Shelf
+from .repository.stream import Line
+from .repository.unit_of_work import Draft, Orders
 
 _STATUSES = {None: None, "over": True, "finished": True, "live": False, "unfinished": False}
 
@@ -78,13 +80,13 @@ class Reading(Shelf):
     def diff(self, a: str, b: str, *, seat: str = REFEREE) -> Diff:
         """Where two lines part, and how they end."""
         with self._reading(a) as line:
-            other = Line(line.tx, family.resolve(line.tx, b), self._recent)
+            other = Line(line.tx, lookup.resolve(line.tx, b), self._recent)
             return diff(Sight(line, seat), Sight(other, seat))
 
     def tree(self, duel: str) -> builtins.list[Listing]:
         """The duel's whole family: the root first, and each fork after its parent."""
         with self._store.reading() as tx:
-            return family.tree(tx, family.resolve(tx, duel))
+            return lookup.tree(tx, lookup.resolve(tx, duel))
 
     def list(
         self,
@@ -106,13 +108,13 @@ class Reading(Shelf):
             rows = derived.page(
                 tx,
                 limit,
-                None if after is None else derived.summary(tx, family.resolve(tx, after)),
+                None if after is None else derived.summary(tx, lookup.resolve(tx, after)),
                 ruleset=None if ruleset is None else get_ruleset(ruleset).name,
                 fighter_key=None if fighter is None else name_key(storable(fighter)),
                 over=_STATUSES[status],
                 archived=archived,
             )
-        return [family.listing(row) for row in rows]
+        return [lookup.listing(row) for row in rows]
 
     def count(self) -> int:
         """How many duels are stored, forks and archived ones included."""
@@ -142,14 +144,14 @@ class Reading(Shelf):
     def audit(self, duel: str, *, head: str | None = None, seat: str = REFEREE) -> Audit:
         """Check a stored duel through its ancestors. `head` is a hash that was noted earlier."""
         with self._store.reading() as tx:
-            duel = family.resolve(tx, duel)
+            duel = lookup.resolve(tx, duel)
             if seat != REFEREE and (summary := derived.listed(tx, duel)):
-                seat = read_seat(seat, family.listing(summary).fighters)
+                seat = read_seat(seat, lookup.listing(summary).fighters)
             return audit_stored(tx, duel, head, seat)
 
     def audit_all(self) -> Iterator[Audit]:
         """Every stored duel's audit, one at a time."""
-        for duel in upkeep.every_id(self._store):
+        for duel in rebuild.every_id(self._store):
             try:
                 with self._store.reading() as tx:
                     report = audit_stored(tx, duel)
@@ -158,7 +160,7 @@ class Reading(Shelf):
                     raise
                 report = failed(str(duel), Problem("store", str(duel), None, str(error)))
             yield report
-        if problem := upkeep.stray_damage(self._store):
+        if problem := rebuild.stray_damage(self._store):
             yield failed(problem.duel, problem)
 
     @staticmethod

@@ -15,15 +15,15 @@ from ..api.offline import static_files
 from ..errors import NotFound
 from ..events import limits
 from . import problems
-from .analyst import Analyst
-from .bodies import Health
-from .commits import Commits
-from .document import document
+from .auth import Service, admit
+from .executors import Lanes
 from .feed import Feeds
-from .lanes import Lanes
+from .group_commit import Commits
+from .jobs import Analyst
+from .openapi import document
 from .routes import analysis, reading, store, writing
+from .schemas import Health
 from .served import Served
-from .visits import Service, admit
 
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from msgspec import json
 
 from ..errors import Refusal, StoreError
-from .lanes import Lanes
+from .executors import Lanes
 from .served import Served
 
 #: Seconds between looks for steps that another process wrote.

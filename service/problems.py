@@ -10,9 +10,9 @@ from litestar.exceptions import HTTPException
 from msgspec import Struct, json
 
 from .. import errors
-from ..duels.text import printable
+from ..duels.notation.text import printable
 from ..events import limits
-from .analyst import Busy
+from .jobs import Busy
 from .tokens import THE_OWNER, Unauthorized
 from .worker import TooLong
 

@@ -8,18 +8,19 @@ from copy import copy
 from typing import cast
 
 from ..api import DuelLog
-from ..duels import family, jsonl
-from ..duels.audit import Audit, audit_copy, failed
-from ..duels.chain import Problem
-from ..duels.family import Listing
-from ..duels.line import Line
-from ..duels.position import Position
-from ..duels.secrecy import Sight, read_seat
-from ..duels.story import Step, tell
-from ..duels.text import storable
+from ..duels.audit.report import Audit, audit_copy, failed
+from ..duels.formats import jsonl
+from ..duels.notation.text import storable
+from ..duels.queries.position import Position
+from ..duels.queries.replay import Step, tell
+from ..duels.queries.seat_view import Sight, read_seat
+from ..duels.repository import lookup
+from ..duels.repository.lookup import Listing
+from ..duels.repository.stream import Line
 from ..errors import MalformedInput, StoreError
 from ..events.inputs import REFEREE, SPECTATOR
 from ..store import log, serving
+from ..store.chain import Problem
 from ..store.database import Store
 from ..store.sqlite import SQLite
 from ..store.transaction import Transaction
@@ -101,12 +102,12 @@ class Served(DuelLog):
 
     def seat_named(self, duel: str, typed: str) -> str:
         with self._store.reading() as tx:
-            return read_seat(typed, family.listing_of(tx, duel).fighters)
+            return read_seat(typed, lookup.listing_of(tx, duel).fighters)
 
     def tree_for(self, holders: builtins.list[Holder], duel: str) -> builtins.list[Listing]:
         """Only the lines that these tokens open: how a fork with the same dice ended would give them away."""
         with self._store.reading() as tx:
-            return [each for each in family.tree(tx, duel) if tokens.seat_in(tx, holders, each.id)]
+            return [each for each in lookup.tree(tx, duel) if tokens.seat_in(tx, holders, each.id)]
 
     def steps(
         self, duel: str, seat: str, first: int, last: int | None, most: int, positions: bool

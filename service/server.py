@@ -10,13 +10,13 @@ from contextlib import suppress
 
 import uvicorn
 
-from ..duels.shelf import default_store
+from ..duels.repository.repository import default_store
 from ..errors import DuellogError, MalformedInput, quote
 from . import tokens
 from .app import app_of, service_of
-from .gate import Gate, is_loopback
+from .auth import Service
+from .middleware import Gate, is_loopback
 from .served import Served
-from .visits import Service
 
 OWNER_TOKEN = "DUELLOG_OWNER_TOKEN"
 _GOOD_TOKEN = re.compile("[A-Za-z0-9_.~-]{24,200}")

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from ..duels import family
+from ..duels.repository import lookup
 from ..errors import Forbidden, NotFound, Refusal
 from ..events.inputs import REFEREE
 from ..store import ledgers, log, serving
@@ -79,7 +79,7 @@ def admit(tx: Transaction, holders: list[Holder], typed: str) -> tuple[str, str]
     if typed == holders[0].duel:
         return typed, holders[0].seat
     try:
-        duel = family.resolve(tx, typed)
+        duel = lookup.resolve(tx, typed)
     except NotFound:
         if THE_OWNER in holders:
             raise

@@ -1,12 +1,12 @@
 """Property tests for rule sets and house rules: invariants, a search, and Hypothesis strategies."""
 
 from ..commands.invariants import Transition, state_invariant, step_invariant
-from .checking import check
-from .judge import Failure
-from .machine import store_machine
+from .check import check
+from .generate.search import Report
+from .generate.strategies import duels, house_rules, sheets
+from .laws.enforce import Failure
 from .playout import Playout
-from .search import Report
-from .strategies import duels, house_rules, sheets
+from .store_machine import store_machine
 
 __all__ = [
     "Failure",

@@ -11,7 +11,7 @@ from ..commands.invariants import Transition
 from ..commands.ruleset import Keys, RuleSet
 from ..commands.settings import flatten, nest
 from ..commands.setup import begin, read_house_rules, read_sheets
-from ..duels.notation import write_line
+from ..duels.notation.lines import write_line
 from ..events.inputs import Input, Open
 
 

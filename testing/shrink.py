@@ -15,9 +15,9 @@ from ..commands.moves import split_target
 from ..commands.questions import DrawQuestion, MoveQuestion, RollQuestion
 from ..errors import Refusal
 from ..events.inputs import Draw, FighterInput, Input, Move, Roll, Ruling, Yield
-from .judge import Broken, Failure, open_duel, play, put_invariants, put_laws
-from .laws import Law, waits
-from .player import Player
+from .generate.player import Player
+from .laws.enforce import Broken, Failure, open_duel, play, put_invariants, put_laws
+from .laws.general import Law, waits
 from .playout import Case, Playout
 
 # Counted in steps of play and not in seconds, so that a seed always gives the same duel.

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from duellog import DuelLog
-from duellog.duels import dice
+from duellog.duels.decider import dice
 from support.duels import EXAMPLES
 
 settings.register_profile(

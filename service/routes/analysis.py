@@ -8,14 +8,14 @@ from litestar import Response, get, post
 from litestar.params import QueryParameter
 from msgspec.structs import asdict
 
-from ...analysis.results import Odds, Review, Sweep
-from ...duels.position import Position
-from ...duels.text import storable
+from ...analysis.reports.results import Odds, Review, Sweep
+from ...duels.notation.text import storable
+from ...duels.queries.position import Position
 from ...errors import Forbidden, MalformedInput
 from ...events.inputs import REFEREE
-from ..analyst import Analyst, on_duel, on_rules, on_setup
-from ..bodies import MOST_ODDS, MOST_REVIEW, BotMove, CheckOf, SweepOf
-from ..visits import OWNER_ONLY, PLAYERS_ONLY, As, At, Call
+from ..auth import OWNER_ONLY, PLAYERS_ONLY, As, At, Call
+from ..jobs import Analyst, on_duel, on_rules, on_setup
+from ..schemas import MOST_ODDS, MOST_REVIEW, BotMove, CheckOf, SweepOf
 
 Bot = Annotated[str, QueryParameter(description="`random`, `greedy` or `search`.")]
 Seed = Annotated[int, QueryParameter(ge=0, le=2**53)]

@@ -6,17 +6,17 @@ from litestar import Response, get
 from litestar.params import FromPath, HeaderParameter, QueryParameter
 from litestar.response import Stream
 
-from ...duels.audit import Audit
-from ...duels.diff import Diff
-from ...duels.draft import Orders
+from ...duels.audit.report import Audit
 from ...duels.exporting import read_format
-from ...duels.position import Choice, Position, Sheets
-from ...duels.stats import Stats
+from ...duels.queries.diff import Diff
+from ...duels.queries.position import Choice, Position, Sheets
+from ...duels.queries.stats import Stats
+from ...duels.repository.unit_of_work import Orders
 from ...errors import Forbidden, MalformedInput, NotFound, quote
 from ...events.inputs import REFEREE, SPECTATOR
-from ..bodies import Duels, Steps
+from ..auth import After, As, At, Call, Limit
+from ..schemas import Duels, Steps
 from ..tokens import THE_OWNER
-from ..visits import After, As, At, Call, Limit
 
 Positions = Annotated[bool, QueryParameter(description="Each step comes with the position after it.")]
 Head = Annotated[str | None, QueryParameter(description="A hash that was noted earlier.")]

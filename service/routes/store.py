@@ -6,12 +6,12 @@ from litestar import get, post
 from litestar.params import FromPath, FromQuery, QueryParameter
 from msgspec.structs import asdict
 
-from ...duels.audit import Audit
-from ...duels.reference import Rules
-from ...duels.stats import Stats
-from ..bodies import Audits, Created, Duels, New
+from ...duels.audit.report import Audit
+from ...duels.queries.reference import Rules
+from ...duels.queries.stats import Stats
+from ..auth import OWNER_ONLY, After, Call, Limit
+from ..schemas import Audits, Created, Duels, New
 from ..tokens import Holder
-from ..visits import OWNER_ONLY, After, Call, Limit
 from .reading import Head
 from .writing import created
 

@@ -3,10 +3,10 @@
 from litestar import post
 from msgspec.structs import asdict
 
-from ...duels.family import Listing
-from ...duels.position import Position
-from ..bodies import Archive, Created, Fork, Inputs, Link, Rename, Seats
-from ..visits import PLAYERS_ONLY, REFEREE_ONLY, As, Call
+from ...duels.queries.position import Position
+from ...duels.repository.lookup import Listing
+from ..auth import PLAYERS_ONLY, REFEREE_ONLY, As, Call
+from ..schemas import Archive, Created, Fork, Inputs, Link, Rename, Seats
 
 
 async def _links(request: Call, duel: str, seats: list[str] | None) -> dict[str, Link]:

@@ -1,6 +1,6 @@
 import pytest
 
-from duellog.duels.registry import registered
+from duellog.duels.decider.registry import registered
 from support.analysis import BRAWL
 
 

@@ -5,12 +5,12 @@ from random import Random
 import pytest
 
 from duellog import DuelLog, DuellogError, MalformedInput, MoveQuestion, OutOfTurn, get_ruleset
-from duellog.analysis.appraisal import appraisal
-from duellog.analysis.bots import greedy_bot, random_bot
-from duellog.analysis.intervals import wilson, z_for
-from duellog.analysis.playout import Luck
-from duellog.analysis.sweep import inputs_of
-from duellog.analysis.trials import Trial
+from duellog.analysis.bots.appraisal import appraisal
+from duellog.analysis.bots.simple import greedy_bot, random_bot
+from duellog.analysis.simulation.intervals import wilson, z_for
+from duellog.analysis.simulation.playout import Luck
+from duellog.analysis.simulation.trials import Trial
+from duellog.analysis.sweep.sweep import inputs_of
 from duellog.commands.decide import decide
 from duellog.commands.questions import DrawQuestion, RollQuestion
 from support.analysis import BRAWL, brawl, opening, twins

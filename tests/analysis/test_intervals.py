@@ -5,8 +5,8 @@ from statistics import stdev
 import pytest
 from pytest import approx
 
-from duellog.analysis.intervals import Z, difference, mean, paired, share, wilson
-from duellog.analysis.wording import percent, points
+from duellog.analysis.reports.wording import percent, points
+from duellog.analysis.simulation.intervals import Z, difference, mean, paired, share, wilson
 
 
 def binomial(n, p):

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from duellog import DuelLog, MalformedInput, NotFound
-from duellog.analysis.grid import read_values
+from duellog.analysis.sweep.grid import read_values
 from support.analysis import HOSTILE, brawl
 from support.cli import ok, run
 from support.duels import EXAMPLES

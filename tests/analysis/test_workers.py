@@ -13,7 +13,7 @@ import pytest
 from duellog import DuelLog, DuellogError, get_ruleset
 from duellog.analysis import workers
 from duellog.analysis.workers import Workers
-from duellog.duels.registry import registered
+from duellog.duels.decider.registry import registered
 from support.analysis import brawl, twins
 from support.duels import EXAMPLES
 from support.refusals import refusal

@@ -3,8 +3,8 @@
 import pytest
 
 from duellog import DuelLog, StoreError
-from duellog.duels.draft import Draft
-from duellog.duels.line import Line, Recent
+from duellog.duels.repository.stream import Line, Recent
+from duellog.duels.repository.unit_of_work import Draft
 from duellog.events.inputs import REFEREE, Note
 from support import postgres
 from support.faults import size

@@ -10,7 +10,7 @@ from duellog.commands.questions import MoveQuestion
 from duellog.events import gladiator as events
 from duellog.events.inputs import End, Set
 from duellog.testing import check
-from duellog.testing.player import Player
+from duellog.testing.generate.player import Player
 from support.gladiator import NAMES, duel
 
 

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from duellog.analysis.bots import greedy_bot, random_bot
-from duellog.analysis.playout import Luck, play_on
+from duellog.analysis.bots.simple import greedy_bot, random_bot
+from duellog.analysis.simulation.playout import Luck, play_on
 from duellog.commands.heroic import RULESET
 from support.heroic import (
     BEAST,

@@ -1,6 +1,6 @@
 import pytest
 
-from duellog.duels import registry
+from duellog.duels.decider import registry
 from support.table import Table
 from support.toy import TOY
 

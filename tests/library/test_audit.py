@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from duellog import DuelLog, MalformedInput, get_ruleset, step_invariant
-from duellog.duels.registry import registered
+from duellog.duels.decider.registry import registered
 from support.duels import OPENING, as_jsonl, example, play_on, rehashed, rows_of, start
 from support.refusals import refusal
 

@@ -5,7 +5,7 @@ from hashlib import sha256
 import pytest
 
 from duellog import IllegalMove, OutOfTurn, get_ruleset
-from duellog.duels import dice
+from duellog.duels.decider import dice
 from support.duels import OPENING, PAIRS, head_of, lines_of, play_on, rows_of, start
 from support.refusals import refusal
 

@@ -8,8 +8,8 @@ import pytest
 from msgspec import json
 
 from duellog import IllegalMove, Orders, OutOfTurn
-from duellog.duels.notation import RULINGS
-from duellog.duels.story import marks
+from duellog.duels.notation.lines import RULINGS
+from duellog.duels.queries.replay import marks
 from support.duels import OPENING, PAIRS, lines_of, play_on, start
 from support.refusals import refusal
 

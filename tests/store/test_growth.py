@@ -1,7 +1,7 @@
 """Work, counted in SQLite's instructions, does not grow with the store. benchmarks/growth.py has times."""
 
-from duellog.duels.draft import Draft
-from duellog.duels.line import Line, Recent
+from duellog.duels.repository.stream import Line, Recent
+from duellog.duels.repository.unit_of_work import Draft
 from duellog.events import limits
 from duellog.events.inputs import REFEREE, Fork
 from support.stores import Database, live, pad

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from duellog import Rebuilt, StoreError, get_ruleset
-from duellog.duels import registry, snapshots, upkeep
+from duellog.duels.decider import registry
+from duellog.duels.repository import rebuild, snapshots
 from duellog.store import tables
 from support import cli
 from support.refusals import refusal
@@ -135,15 +136,15 @@ def test_a_duel_whose_plug_in_is_gone_is_named_and_stops_nothing(database):
 
 
 def test_a_step_that_lands_between_reading_and_mending_is_in_the_summary(database, log, monkeypatch):
-    duel, mend = live(log), upkeep._mend
+    duel, mend = live(log), rebuild._mend
     database.sql("UPDATE summaries SET title = 'wrong'")
-    monkeypatch.setattr(upkeep, "_mend", lambda *given: (pad(log, duel, 70), mend(*given)))
+    monkeypatch.setattr(rebuild, "_mend", lambda *given: (pad(log, duel, 70), mend(*given)))
     assert log.rebuild().mended == 1
     assert (log.list()[0].step, problems(log)) == (70, [])
 
 
 def test_it_runs_beside_writers(database, log, monkeypatch):
-    monkeypatch.setattr(upkeep, "_PAGE", 2)
+    monkeypatch.setattr(rebuild, "_PAGE", 2)
     duels = [live(log) for _ in range(3)]
 
     def write(duel):

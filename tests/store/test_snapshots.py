@@ -5,8 +5,8 @@ from random import Random
 from msgspec.structs import replace
 
 from duellog import IllegalMove, StoreError
-from duellog.duels import snapshots
-from duellog.duels.line import Line
+from duellog.duels.repository import snapshots
+from duellog.duels.repository.stream import Line
 from duellog.store import derived
 from support.refusals import refusal
 from support.stores import Database, live, next_move, pad, play, problems

@@ -9,8 +9,8 @@ from threading import Barrier
 import pytest
 
 from duellog import Conflict, StoreError
-from duellog.duels.draft import Draft
-from duellog.duels.line import Line, Recent
+from duellog.duels.repository.stream import Line, Recent
+from duellog.duels.repository.unit_of_work import Draft
 from duellog.events.inputs import REFEREE, Note
 from duellog.store import log as steps
 from duellog.store import sqlite, tables

@@ -9,7 +9,7 @@ import msgspec
 from duellog import MoveQuestion
 from duellog.commands.decide import decide
 from duellog.commands.setup import begin
-from duellog.duels.duelfile import read_duel_file
+from duellog.duels.notation.duelfile import read_duel_file
 from duellog.events.inputs import Move, Roll
 
 from .duels import EXAMPLES, head_of

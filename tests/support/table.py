@@ -9,8 +9,8 @@ from duellog.commands.invariants import Transition, first_broken
 from duellog.commands.questions import RollQuestion
 from duellog.commands.setup import begin
 from duellog.commands.spelling import as_listed
-from duellog.duels.duelfile import read_duel_file, read_setup
-from duellog.duels.notation import NextRoll, read_line
+from duellog.duels.notation.duelfile import read_duel_file, read_setup
+from duellog.duels.notation.lines import NextRoll, read_line
 from duellog.events.inputs import FighterInput, Move, Roll, Ruling
 from duellog.projections.narration import narrate_shared
 

@@ -7,10 +7,11 @@ import pytest
 from msgspec.structs import replace as changed
 
 from duellog import MoveQuestion, get_ruleset
-from duellog.duels import forking
-from duellog.testing import check, laws
-from duellog.testing.laws import LAWS
-from duellog.testing.stored import STORED_LAWS
+from duellog.duels.handlers import forking
+from duellog.testing import check
+from duellog.testing.laws import general
+from duellog.testing.laws.general import LAWS
+from duellog.testing.laws.stored import STORED_LAWS
 
 FAULTS = {}
 
@@ -135,7 +136,7 @@ def test_a_rule_set_that_breaks_a_law_is_caught_by_it(brawl, monkeypatch, law):
 
 
 def test_a_round_that_never_repeats_itself_is_still_reported(brawl, monkeypatch):
-    monkeypatch.setattr(laws, "LONGEST_ROUND", 50)
+    monkeypatch.setattr(general, "LONGEST_ROUND", 50)
 
     def on_move(turn, name, move):
         turn.emit(brawl.Acted(name, "wait", turn.state.fighter(name).breath + 1))

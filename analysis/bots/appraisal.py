@@ -1,0 +1,200 @@
+"""Guesses a side's chance at the start of a round, so that a search can stop its rollouts there.
+
+It knows no rule set. It watches random bots play this set-up for a moment, and fits a straight line
+from the fighters' values to the result, by least-squares temporal differences (LSTD).
+"""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from operator import mul
+from random import Random
+from statistics import pvariance
+from typing import Any, NamedTuple
+
+from msgspec.structs import astuple, fields
+
+from ...commands.ruleset import RuleSet
+from ...commands.setup import begin
+from ...events.sheets import HouseRules, Sheet
+from ...projections.state import Fighter, Outcome, State
+from ..simulation.playout import Luck, play_on
+from .simple import simple_bots
+
+STUDY_STEPS = 20_000
+_LONGEST_STUDIED = 1_500
+# How far a round's worth is judged by all that followed it, and not by the next round alone.
+_TRACE = 0.3
+# Shrinks each weight as this many rounds of contrary evidence would.
+_RIDGE = 1.0
+_MOST_FEATURES = 40
+_PARTS = 8
+# A weight within two standard errors of nothing counts for nothing.
+_DOUBT = 4
+
+Features = dict[str, float]
+#: Each feature's mean, and half of its range.
+Spreads = dict[str, tuple[float, float]]
+Matrix = list[list[float]]
+
+
+def score(outcome: Outcome, name: str) -> float:
+    return float(name in outcome.winners) if outcome.winners else 0.5
+
+
+@cache
+def _optional(kind: type[Fighter]) -> set[str]:
+    return {field.name for field in fields(kind) if field.default is None}
+
+
+@lru_cache(maxsize=8192)
+def _features(fighter: Fighter) -> tuple[tuple[str, float], ...]:
+    """Each number, and each word such as a condition."""
+    if fighter.out:
+        return (("out", 1),)
+    found: list[tuple[str, float]] = []
+    for key, value in zip(fighter.__struct_fields__, astuple(fighter), strict=True):
+        if isinstance(value, int | float):
+            # An optional number, such as the round in which a weapon fell, marks a condition.
+            found.append((key, 1 if key in _optional(type(fighter)) else value))
+        elif isinstance(value, tuple | frozenset):
+            found += [(f"{key}={each}", 1) for each in sorted(v for v in value if isinstance(v, str))]
+        elif isinstance(value, str) and value and key != "name":
+            found.append((f"{key}={value}", 1))
+    return tuple(found)
+
+
+def _lead(state: Any, side: tuple[str, ...]) -> Features:
+    """By how much this side's values exceed the others'."""
+    lead: Features = {}
+    for fighter in state.fighters:
+        sign = 1 if fighter.name in side else -1
+        for key, value in _features(fighter):
+            lead[key] = lead.get(key, 0) + sign * value
+    for key in state.__struct_fields__:
+        # Such as who has the initiative.
+        if type(holder := getattr(state, key)) is str and holder in state.names:
+            lead[f"has {key}"] = 1 if holder in side else -1
+    return lead
+
+
+class Line(NamedTuple):
+    base: float
+    weights: Features
+
+    def at(self, lead: Features) -> float:
+        weight = self.weights.get
+        guess = self.base + sum([weight(key, 0) * value for key, value in lead.items()])
+        # The line runs past 0 and 1. Bend it, so that more is still better but nothing beats a win.
+        if abs(excess := guess - 0.5) > 0.35:
+            over = abs(excess) - 0.35
+            return 0.5 + (0.35 + over / (1 + over / 0.15)) * (1 if excess > 0 else -1)
+        return guess
+
+
+class Appraisal(NamedTuple):
+    """Two opinions. A search would chase the noise in `full`, and spend freely whatever `sure` leaves out."""
+
+    side: tuple[str, ...]
+    sure: Line
+    full: Line
+
+    def __call__(self, state: State) -> tuple[float, float]:
+        if state.outcome is not None:
+            result = score(state.outcome, self.side[0])
+            return result, result
+        lead = _lead(state, self.side)
+        return self.sure.at(lead), self.full.at(lead)
+
+
+@lru_cache(maxsize=8)
+def _study(ruleset: RuleSet[Any], sheets: tuple[Sheet, ...], rules: HouseRules) -> list[list[Any]]:
+    """For each of some duels, its state as each round begins, and then its last."""
+    opening = begin(ruleset, sheets, rules).state
+    bots, random = simple_bots(ruleset, opening.names, "random", {}), Random(0)
+    duels: list[list[Any]] = []
+    spent = 0
+    while spent < STUDY_STEPS:
+        states, luck, left = [opening], Luck(random.getrandbits(60)), _LONGEST_STUDIED
+        while states[-1].outcome is None and left:
+            state, steps = play_on(ruleset, states[-1], bots, luck, random, steps=left, one_round=True)
+            states.append(state)
+            left = left - steps if steps else 0
+        spent += max(_LONGEST_STUDIED - left, 1)
+        duels.append(states)
+    return duels
+
+
+@lru_cache(maxsize=64)
+def appraisal(
+    ruleset: RuleSet[Any], sheets: tuple[Sheet, ...], rules: HouseRules, side: tuple[str, ...]
+) -> Appraisal:
+    """The same for the same arguments, whatever was asked before."""
+    duels = [
+        (
+            [_lead(state, side) for state in states[:-1]],
+            score(states[-1].outcome, side[0]) if states[-1].outcome else 0.5,
+        )
+        for states in _study(ruleset, sheets, rules)
+    ]
+    spreads = _spreads([lead for leads, _ in duels for lead in leads])
+    parts = [_equations(duels[start::_PARTS], spreads) for start in range(_PARTS)]
+    base, *weights = _fit(parts, spreads)
+    refits = [_fit(parts[:index] + parts[index + 1 :], spreads)[1:] for index in range(_PARTS)]
+    shrunk = []
+    for index, weight in enumerate(weights):
+        variance = pvariance([refit[index] for refit in refits]) * (_PARTS - 1)  # The jackknife's.
+        shrunk.append(weight and weight * max(0.0, 1 - _DOUBT * variance / weight**2))
+
+    def line(slopes: list[float]) -> Line:
+        kept = {key: slope for key, slope in zip(spreads, slopes, strict=True) if slope}
+        return Line(0.5 + base - sum(slope * spreads[key][0] for key, slope in kept.items()), kept)
+
+    return Appraisal(side, line(shrunk), line(weights))
+
+
+def _equations(duels: Sequence[tuple[list[Features], float]], spreads: Spreads) -> Matrix:
+    """From each duel's leads, round by round, and its result. Two sets of duels' equations add up."""
+    columns = [[[1.0] * len(leads) for leads, _ in duels]]
+    for key, (mean, _) in spreads.items():
+        columns.append([[lead.get(key, 0) - mean for lead in leads] for leads, _ in duels])
+    traces = [[value for duel in column for value in _traced(duel)] for column in columns]
+    drops = [
+        [a - b for duel in column for a, b in zip(duel, [*duel[1:], 0], strict=False)] for column in columns
+    ]
+    rewards = [(result - 0.5) * (lead is leads[-1]) for leads, result in duels for lead in leads]
+    return [[sum(map(mul, trace, other)) for other in [*drops, rewards]] for trace in traces]
+
+
+def _fit(parts: Sequence[Matrix], spreads: Spreads) -> list[float]:
+    equations = [[sum(terms) for terms in zip(*rows, strict=True)] for rows in zip(*parts, strict=True)]
+    for index, size in enumerate([1.0, *(size for _, size in spreads.values())]):
+        equations[index][index] += _RIDGE * size**2
+    return _solve(equations)
+
+
+def _spreads(rounds: Sequence[Features]) -> Spreads:
+    """Only of the features that vary most often."""
+    found = {}
+    for key in dict.fromkeys(key for lead in rounds for key in lead):
+        values = [lead.get(key, 0) for lead in rounds]
+        if unusual := len(values) - values.count(values[0]):
+            found[key] = unusual, sum(values) / len(values), (max(values) - min(values)) / 2
+    kept = sorted(found, key=lambda key: -found[key][0])[:_MOST_FEATURES]
+    return {key: found[key][1:] for key in kept}
+
+
+def _traced(values: Sequence[float]) -> list[float]:
+    trace = 0.0
+    return [trace := _TRACE * trace + value for value in values]
+
+
+def _solve(rows: Matrix) -> list[float]:
+    """Gauss-Jordan elimination. Each row ends in its right-hand side."""
+    for column in range(len(rows)):
+        rows[column:] = sorted(rows[column:], key=lambda row: -abs(row[column]))
+        pivot = rows[column][column] or 1.0
+        top = rows[column] = [value / pivot for value in rows[column]]
+        for index, row in enumerate(rows):
+            if index != column and (factor := row[column]):
+                rows[index] = [value - factor * other for value, other in zip(row, top, strict=True)]
+    return [row[-1] for row in rows]

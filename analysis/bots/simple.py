@@ -1,0 +1,85 @@
+"""The random and greedy bots, and the moves that any bot may choose among."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from random import Random
+from typing import Any
+
+from msgspec.structs import replace
+
+from ...commands.moves import is_disabled
+from ...commands.questions import MoveQuestion
+from ...commands.ruleset import RuleSet
+from ...errors import DuellogError, MalformedInput, quote
+from ...projections.narration import listed
+from ..reports.results import BOTS
+from ..simulation.playout import Bot
+
+Moves = tuple[str, ...]
+#: Each fighter's forbidden moves, spelt as `disabled_moves` are.
+Bans = Mapping[str, Moves]
+
+
+def read_bot(ruleset: RuleSet[Any], typed: str) -> str:
+    """The kind of bot that will play. A rule set with no policy has no greedy bot, so random stands in."""
+    kind = str(typed).strip().lower()
+    if kind not in BOTS:
+        raise MalformedInput(f"{quote(typed)} is not a bot.", f"A bot is {listed(BOTS, 'or')}.")
+    return "random" if kind == "greedy" and ruleset.policy is None else kind
+
+
+@lru_cache(maxsize=64)
+def _allowing(ruleset: RuleSet[Any], banned: Moves) -> Callable[[str], bool]:
+    quitting = {info.name for info in ruleset.moves if info.quits}
+
+    @lru_cache(maxsize=16_384)
+    def allowed(move: str) -> bool:
+        return ruleset.kind(move) not in quitting and not is_disabled(move, banned)
+
+    return allowed
+
+
+def options(ruleset: RuleSet[Any], moves: Moves, banned: Moves = ()) -> Moves:
+    """The moves that neither quit nor are forbidden; or, where that leaves none, the nearest thing."""
+    return (
+        tuple(filter(_allowing(ruleset, banned), moves))
+        or tuple(filter(_allowing(ruleset, ()), moves))
+        or moves
+    )
+
+
+def random_bot(ruleset: RuleSet[Any], banned: Moves = ()) -> Bot:
+    allowed = _allowing(ruleset, banned)
+
+    def choose(state: Any, question: MoveQuestion, random: Random) -> str:
+        moves = question.moves
+        move = moves[int(random.random() * len(moves))]
+        # Picking again among the allowed is still uniform, and spares most picks the sifting.
+        return move if allowed(move) else random.choice(options(ruleset, moves, banned))
+
+    return choose
+
+
+def greedy_bot(ruleset: RuleSet[Any], banned: Moves = ()) -> Bot:
+    policy, view = ruleset.policy, ruleset.view
+    if policy is None:
+        return random_bot(ruleset, banned)
+
+    def choose(state: Any, question: MoveQuestion, random: Random) -> str:
+        asked = replace(question, moves=options(ruleset, question.moves, banned)) if banned else question
+        if len(asked.moves) == 1:
+            return asked.moves[0]
+        move = policy(view(state, question.fighter), asked, random)
+        if move in asked.moves:
+            return move
+        if move in question.moves:
+            # The policy took no notice of the ban.
+            return random.choice(asked.moves)
+        raise DuellogError(f"The {ruleset.name} rules' policy chose {quote(move)}, which is not legal there.")
+
+    return choose
+
+
+def simple_bots(ruleset: RuleSet[Any], names: Moves, kind: str, bans: Bans) -> dict[str, Bot]:
+    make = random_bot if kind == "random" else greedy_bot
+    return {name: make(ruleset, bans.get(name, ())) for name in names}

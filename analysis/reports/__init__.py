@@ -1,0 +1,1 @@
+"""What analysis returns, and the same as words, CSV and SVG."""

@@ -1,0 +1,1 @@
+"""A stored duel's luck, choices and mistakes."""

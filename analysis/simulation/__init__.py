@@ -1,0 +1,1 @@
+"""Duels played out in memory, and the chances that follow from them."""

@@ -1,0 +1,113 @@
+"""Plays a duel on in memory, by the rule set's own judging and recording."""
+
+from collections.abc import Callable, Mapping, Sequence
+from random import Random
+from typing import Any, Protocol
+
+from ...commands.questions import DrawQuestion, MoveQuestion, Question, RollQuestion
+from ...commands.ruleset import RuleSet
+from ...commands.turn import Turn
+from ...errors import IllegalMove
+from ...events.common import Event
+
+#: A duel that has not ended after this many steps is given up. House rules can make a round endless.
+LONGEST = 10_000
+
+#: Picks one of a question's moves. It is handed the whole state, and answers for looking only at its view.
+Bot = Callable[[Any, MoveQuestion, Random], str]
+#: Told each step: the question, its answer and the events.
+Watcher = Callable[[Question, Any, Sequence[Event]], None]
+
+
+class Chance(Protocol):
+    def begin_round(self, round: int) -> None: ...
+    def roll(self, question: RollQuestion) -> tuple[int, ...]: ...
+    def draw(self, question: DrawQuestion) -> tuple[str, ...]: ...
+
+
+class Luck:
+    """The dice and cards of one duel.
+
+    Each round starts a stream of its own, so two lines of play with one key meet the same luck in later
+    rounds, and their difference is measured more sharply than either.
+    """
+
+    __slots__ = ("_key", "_random", "_uniform")
+
+    def __init__(self, key: int) -> None:
+        self._key = key << 20
+        self._random = Random(0)
+        self._uniform = self._random.random
+
+    def begin_round(self, round: int) -> None:
+        self._random.seed(self._key + round)
+
+    def roll(self, question: RollQuestion) -> tuple[int, ...]:
+        uniform, sides, count = self._uniform, question.sides, question.count
+        if count == 1:
+            return (int(uniform() * sides) + 1,)
+        if count == 2:
+            return (int(uniform() * sides) + 1, int(uniform() * sides) + 1)
+        return tuple([int(uniform() * sides) + 1 for _ in range(count)])
+
+    def draw(self, question: DrawQuestion) -> tuple[str, ...]:
+        uniform, deck = self._uniform, list(question.deck)
+        return tuple([deck.pop(int(uniform() * len(deck))) for _ in range(question.count)])
+
+
+def play_on(
+    ruleset: RuleSet[Any],
+    state: Any,
+    bots: Mapping[str, Bot],
+    chance: Chance,
+    random: Random,
+    *,
+    first: tuple[str, str] | None = None,
+    steps: int = LONGEST,
+    one_round: bool = False,
+    watch: Watcher | None = None,
+) -> tuple[Any, int]:
+    """The state where play stopped, and how many steps it took. `first` is a fighter and their legal move.
+
+    Every input here is picked from the question, so this calls what `decide` would, less its refusals.
+    """
+    waiting, on_move = ruleset.waiting, ruleset.on_move
+    on_roll: Any = ruleset.on_roll
+    on_draw: Any = ruleset.on_draw
+    roll, draw = chance.roll, chance.draw
+    turn = Turn(ruleset.evolve, state)
+    events, round, taken = turn.events, state.round, 0
+    answer: Any
+    chance.begin_round(round)
+    try:
+        if first:
+            on_move(turn, *first)
+            state, taken = turn.state, 1
+        while state.outcome is None and taken < steps:
+            if state.round != round:
+                if one_round:
+                    break
+                round = state.round
+                chance.begin_round(round)
+            questions = waiting(state)
+            if not questions:
+                break
+            question = questions[0]
+            events.clear()
+            if type(question) is MoveQuestion:
+                answer = bots[question.fighter](state, question, random)
+                on_move(turn, question.fighter, answer)
+            elif type(question) is RollQuestion:
+                answer = roll(question)
+                on_roll(turn, question, answer)
+            else:
+                answer = draw(question)  # type: ignore[arg-type]
+                on_draw(turn, question, answer)
+            state = turn.state
+            taken += 1
+            if watch:
+                watch(question, answer, events)
+    except IllegalMove:
+        # One step ran on with nobody asked. `decide` would refuse it, so the duel can go no further.
+        pass
+    return state, taken

@@ -1,0 +1,108 @@
+"""Numbered playouts from one position, and the count of how they end.
+
+Playout k of a seed is the same duel whoever plays it, and counts add up in any order. That is why no result
+depends on the number of workers.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import blake2b
+from random import Random
+from typing import Any
+
+from msgspec import Struct
+
+from ...commands.ruleset import RuleSet
+from ...errors import MalformedInput, quote
+from ...events.sheets import Sheet
+from ..bots.search import make_bots
+from ..bots.simple import Bans
+from .intervals import wilson
+from .playout import Luck, Watcher, play_on
+
+MOST_DUELS = 10**9
+_USUAL_FOR_SEARCH = 30
+# A run of playouts is given up when this many, and most of those so far, would not end.
+_ENDLESS = 2
+
+#: How many duels each side won. `()` is a draw, and None a duel that would not end.
+Endings = Counter[tuple[str, ...] | None]
+
+
+def read_count(n: int | None, kinds: Iterable[str], usual: int) -> int:
+    """A search bot is hundreds of times slower than the others, so it plays fewer duels unless told."""
+    if n is None:
+        return _USUAL_FOR_SEARCH if "search" in kinds else usual
+    if type(n) is not int or not 1 <= n <= MOST_DUELS:
+        raise MalformedInput(f"The number of duels is 1 to {MOST_DUELS:,}, not {quote(n)}.")
+    return n
+
+
+def key_of(*parts: object) -> int:
+    return int.from_bytes(blake2b(" ".join(map(str, parts)).encode(), digest_size=8).digest())
+
+
+class Trial(Struct, frozen=True):
+    """A position, and who plays on from it."""
+
+    state: Any
+    #: `state` is a view, whose blanks each playout fills anew.
+    hidden: bool
+    kinds: dict[str, str]
+    seed: int | str
+    bans: Bans = {}
+
+    def deal(self, ruleset: RuleSet[Any], number: int) -> tuple[Any, Luck, Random]:
+        key = key_of(self.seed, number)
+        # The bots draw on a stream of their own, so that a whim of theirs shifts no dice.
+        random = Random(key)
+        return ruleset.resample(self.state, random) if self.hidden else self.state, Luck(key), random
+
+    def play(
+        self,
+        ruleset: RuleSet[Any],
+        number: int,
+        first: tuple[str, str] | None = None,
+        watch: Watcher | None = None,
+    ) -> tuple[Any, int]:
+        state, luck, random = self.deal(ruleset, number)
+        bots = make_bots(ruleset, self.kinds, self.bans)
+        return play_on(ruleset, state, bots, luck, random, first=first, watch=watch)
+
+    def batches(self, n: int) -> Iterator[range]:
+        size = 1 if "search" in self.kinds.values() else 100
+        return (range(start, min(start + size, n + 1)) for start in range(1, n + 1, size))
+
+
+def sides_of(sheets: Sequence[Sheet]) -> list[list[str]]:
+    teams = dict.fromkeys(sheet.team for sheet in sheets)
+    return [[sheet.name for sheet in sheets if sheet.team == team] for team in teams]
+
+
+def ending(state: Any) -> tuple[str, ...] | None:
+    return None if state.outcome is None else tuple(state.outcome.winners)
+
+
+def is_endless(endings: Endings) -> bool:
+    return endings[None] >= _ENDLESS and 2 * endings[None] > endings.total()
+
+
+def wins(endings: Endings, name: str) -> int:
+    return sum(count for winners, count in endings.items() if winners and name in winners)
+
+
+def chances(endings: Endings, names: Sequence[str], *, certain: bool = False) -> dict[str, Any]:
+    """The fields of a `Chances`."""
+    n, draws = endings.total(), endings[()] + endings[None]
+
+    def interval(count: int) -> tuple[float, float]:
+        return (count / n, count / n) if certain else wilson(count, n)
+
+    return {
+        "n": n,
+        "win": {name: wins(endings, name) / n for name in names},
+        "draw": draws / n,
+        "interval": {name: interval(wins(endings, name)) for name in names},
+        "draw_interval": interval(draws),
+        "unfinished": endings[None],
+    }

@@ -1,0 +1,1 @@
+"""Many duels over a grid of sheets and house rules."""

@@ -1,0 +1,180 @@
+"""Plays many duels in each cell of a grid of sheets and house rules, and counts what happens in them."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from statistics import fmean
+from typing import Any
+
+from ...commands.questions import MoveQuestion, Question, RollQuestion
+from ...commands.ruleset import RuleSet
+from ...commands.setup import begin
+from ...events.common import Event, SecretEvent, Wound
+from ...events.inputs import Draw, FighterInput, Move, Roll
+from ..reports.results import Cell, Estimate, Progress, Usage
+from ..simulation.intervals import difference, mean, share
+from ..simulation.trials import Endings, Trial, chances, ending, is_endless, wins
+from ..workers import Workers
+from .grid import Setting
+
+
+class Counts:
+    """Whole numbers only, so that batches add up to the same in any order."""
+
+    def __init__(self) -> None:
+        self.endings = Endings()
+        #: By who made the first open move.
+        self.after_opener: dict[str, Endings] = {}
+        self.lengths: Counter[str] = Counter()
+        self.played: Counter[tuple[str, str]] = Counter()
+        self.offered: Counter[tuple[str, str]] = Counter()
+        self.damage: Counter[tuple[str, str]] = Counter()
+        self.examples: dict[str, int] = {}
+
+    def add(self, other: "Counts") -> None:
+        for key in ("endings", "lengths", "played", "offered", "damage"):
+            getattr(self, key).update(getattr(other, key))
+        for name, endings in other.after_opener.items():
+            self.after_opener.setdefault(name, Endings()).update(endings)
+        for name, number in other.examples.items():
+            self.examples[name] = min(number, self.examples.get(name, number))
+
+
+class _Scorer:
+    """Watches a batch of duels."""
+
+    def __init__(self, kind: Callable[[str], str]) -> None:
+        self._kind = cache(kind)
+        self._counts = Counts()
+        self._opener: str | None = None
+        # Sorted into kinds once, at the end: most questions recur.
+        self._choices: Counter[tuple[str, tuple[str, ...], str]] = Counter()
+
+    def watch(self, question: Question, answer: Any, events: Sequence[Event]) -> None:
+        if type(question) is MoveQuestion:
+            self._choices[question.fighter, question.moves, answer] += 1
+            if self._opener is None and not any(isinstance(event, SecretEvent) for event in events):
+                self._opener = question.fighter
+        for event in events:
+            if isinstance(event, Wound):
+                self._counts.damage[event.by, event.move] += event.damage
+
+    def end(self, number: int, state: Any, steps: int) -> Endings:
+        counts, winners, rounds = self._counts, ending(state), state.round
+        counts.endings[winners] += 1
+        if self._opener is not None:
+            counts.after_opener.setdefault(self._opener, Endings())[winners] += 1
+        counts.lengths.update({"rounds": rounds, "rounds²": rounds**2, "steps": steps, "steps²": steps**2})
+        for name in winners or ("draw",):
+            counts.examples.setdefault(name, number)
+        self._opener = None
+        return counts.endings
+
+    def counts(self) -> Counts:
+        counts, kind = self._counts, self._kind
+        offers: Counter[tuple[str, frozenset[str]]] = Counter()
+        for (name, moves, move), times in self._choices.items():
+            counts.played[name, kind(move)] += times
+            offers[name, frozenset(map(kind, moves))] += times
+        for (name, kinds), times in offers.items():
+            counts.offered.update({(name, each): times for each in kinds})
+        return counts
+
+
+def trial_of(setting: Setting, kinds: dict[str, str], seed: int) -> Trial:
+    """Every cell has the same seed, so duel k meets the same luck in each."""
+    setup = setting.setup
+    return Trial(begin(setup.ruleset, setup.sheets, setup.rules).state, False, kinds, seed, setting.bans)
+
+
+def _play_batch(ruleset: RuleSet[Any], job: tuple[int, Trial, range]) -> Counts:
+    _, trial, numbers = job
+    scorer = _Scorer(ruleset.kind)
+    for number in numbers:
+        if is_endless(scorer.end(number, *trial.play(ruleset, number, watch=scorer.watch))):
+            break
+    return scorer.counts()
+
+
+def inputs_of(ruleset: RuleSet[Any], trial: Trial, number: int) -> list[FighterInput]:
+    """One simulated duel, step by step."""
+    inputs: list[FighterInput] = []
+
+    def note(question: Question, answer: Any, events: Sequence[Event]) -> None:
+        kind: Any = {MoveQuestion: Move, RollQuestion: Roll}.get(type(question), Draw)
+        inputs.append(kind(question.fighter, answer))
+
+    trial.play(ruleset, number, watch=note)
+    return inputs
+
+
+def sweep(
+    settings: Sequence[Setting],
+    kinds: dict[str, str],
+    n: int,
+    seed: int,
+    workers: Workers,
+    progress: Progress | None = None,
+) -> list[Cell]:
+    ruleset = settings[0].setup.ruleset
+    trials = [trial_of(setting, kinds, seed) for setting in settings]
+    counted = [Counts() for _ in settings]
+    jobs = ((index, trial, numbers) for index, trial in enumerate(trials) for numbers in trial.batches(n))
+    done = 0
+    for (index, _, numbers), counts in workers.run(_play_batch, ruleset, jobs):
+        counted[index].add(counts)
+        done += len(numbers)
+        if progress:
+            progress(done, n * len(trials))
+    return [
+        _cell(index + 1, setting, trial.state, counts, counted[index - 1].endings)
+        for index, (setting, trial, counts) in enumerate(zip(settings, trials, counted, strict=True))
+    ]
+
+
+def _win(endings: Endings, name: str) -> Estimate:
+    return share(wins(endings, name), endings.total())
+
+
+def _cell(number: int, setting: Setting, opening: Any, counts: Counts, unforbidden: Endings) -> Cell:
+    names, n, lengths = opening.names, counts.endings.total(), counts.lengths
+    opened = sum(each.total() for each in counts.after_opener.values())
+    opener_won = sum(wins(each, name) for name, each in counts.after_opener.items())
+    catalogue = [info.name for info in setting.setup.ruleset.moves]
+    return Cell(
+        cell=number,
+        values=setting.values,
+        forbidden={name: list(moves) for name, moves in setting.bans.items()},
+        worth={
+            name: difference(_win(unforbidden, name), _win(counts.endings, name)) for name in setting.bans
+        },
+        rounds=mean(lengths["rounds"], lengths["rounds²"], n),
+        steps=mean(lengths["steps"], lengths["steps²"], n),
+        first_mover_wins=share(opener_won, opened) if opened else None,
+        first_mover_edge=_edge(opening, counts.after_opener),
+        moves={
+            name: {move: Usage(counts.played[name, move], counts.offered[name, move]) for move in catalogue}
+            for name in names
+        },
+        damage={
+            name: {move: damage for (by, move), damage in sorted(counts.damage.items()) if by == name}
+            for name in names
+        },
+        examples={name: counts.examples[name] for name in (*names, "draw") if name in counts.examples},
+        **chances(counts.endings, names),
+    )
+
+
+def _edge(opening: Any, after_opener: Mapping[str, Endings]) -> Estimate | None:
+    """Each side is compared with itself, for the stronger side often moves first too."""
+    edges = []
+    for side in dict.fromkeys(map(opening.side_of, opening.names)):
+        first = sum((each for name, each in after_opener.items() if name in side), Endings())
+        later = sum((each for name, each in after_opener.items() if name not in side), Endings())
+        if first and later:
+            edges.append(difference(_win(first, side[0]), _win(later, side[0])))
+    if not edges:
+        return None
+    # The sides' edges are one finding seen from each end, so averaging them does not narrow the interval.
+    low, high = (fmean(each.interval[end] for each in edges) for end in (0, 1))
+    return Estimate(fmean(each.value for each in edges), (low, high))

@@ -1,0 +1,241 @@
+"""The odds, review and sweep commands."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ...errors import MalformedInput, quote
+from ..common import (
+    At,
+    Duel,
+    Json,
+    Name,
+    Rule,
+    RulesFile,
+    Seat,
+    SheetKeys,
+    assignment,
+    command,
+    house_rules,
+    open_log,
+    sheet_changes,
+)
+from ..render.output import complain, deliver, emit, progress, say
+
+_STORED = re.compile(r"\s*(?:(\d{1,12})\s*:)?\s*(\d{1,12})\s*")
+
+
+def _bots() -> list[str]:
+    from ...analysis.reports.results import BOTS
+
+    return list(BOTS)
+
+
+def _count(help: str) -> Any:
+    return typer.Option("-n", "--duels", metavar="N", min=1, help=f"{help}, or 30 with a search bot.")
+
+
+Bot = Annotated[
+    str, typer.Option(metavar="KIND", help="Who plays on: random, greedy or search.", autocompletion=_bots)
+]
+Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", min=1, help="Processes. Else one a core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Svg = Annotated[Path | None, typer.Option("--svg", "--plot", metavar="FILE", help="Also draw it, as SVG.")]
+
+
+@contextmanager
+def _running(doing: str) -> Iterator[Callable[..., None]]:
+    try:
+        with progress(doing) as advance:
+            yield advance
+    except KeyboardInterrupt:
+        complain("Stopped.")
+        raise typer.Exit(130) from None
+
+
+def _prints_a_file(json: bool, *files: Path | None, source: Path | None = None) -> bool:
+    """Whether one of them is standard output. A bad path is refused now, and not after a long run."""
+    named = [file for file in files if file is not None and str(file) != "-"]
+    printed = sum(file is not None for file in files) - len(named)
+    if printed + json > 1:
+        raise typer.BadParameter("only one thing can go to standard output.")
+    taken = [os.path.realpath(source)] if source else []
+    for file in named:
+        if file.is_dir() or not os.path.isdir(os.path.dirname(path := os.path.realpath(file))):
+            cause = "it is a folder" if file.is_dir() else "there is no such folder"
+            raise MalformedInput(f"Cannot write it: {cause}.").at(str(file))
+        if path in taken:
+            raise MalformedInput("That file is named twice, and would be written over.").at(str(file))
+        taken.append(path)
+    return bool(printed)
+
+
+def odds(
+    context: typer.Context,
+    duel: Duel,
+    at: At = None,
+    seat: Seat = "spectator",
+    moves: Annotated[bool, typer.Option("--moves", help="Also rank the legal moves.")] = False,
+    bot: Bot = "greedy",
+    n: Annotated[int | None, _count("Duels to play out. Else 1000")] = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
+) -> None:
+    """Each fighter's chance to win."""
+    from ..render.odds import odds_lines
+
+    log = open_log(context)
+    with _running("Playing") as advance:
+        found = log.odds(
+            duel,
+            at=at,
+            seat=seat,
+            bot=bot,
+            n=n,
+            seed=seed,
+            moves=moves,
+            workers=workers,
+            scheduler=scheduler,
+            progress=advance,
+        )
+    if json:
+        emit(found)
+        return
+    position = log.show(found.duel, at=found.step, seat=found.seat)
+    say(*odds_lines(found, position, log.chance(found.duel, at=found.step, seat=found.seat), moves))
+
+
+def review(
+    context: typer.Context,
+    duel: Duel,
+    seat: Seat = "spectator",
+    steps: Annotated[bool, typer.Option("--steps", help="Also list every step's swing.")] = False,
+    svg: Svg = None,
+    bot: Bot = "greedy",
+    n: Annotated[int | None, _count("The most duels a step. Else 385")] = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
+) -> None:
+    """Chart the chances, and find the turning points and mistakes."""
+    from ..render.review import review_lines
+
+    quiet = _prints_a_file(json, svg)
+    log = open_log(context)
+    with _running("Reviewing") as advance:
+        found = log.review(
+            duel, seat=seat, bot=bot, n=n, seed=seed, workers=workers, scheduler=scheduler, progress=advance
+        )
+    if json:
+        emit(found)
+    elif not quiet:
+        say(*review_lines(found, lambda *words: command(context, *words), steps))
+    if svg:
+        deliver(found.svg(), svg)
+
+
+def _pairs(typed: Iterable[str] | None, form: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for key, value in (assignment(each, form) for each in typed or ()):
+        if key in pairs:
+            raise MalformedInput(f"{quote(key)} is given twice.", f"Write {form} once.")
+        pairs[key] = value
+    return pairs
+
+
+def _sweep_bots(typed: list[str], names: list[str]) -> dict[str, str]:
+    from ...commands.names import find_name
+
+    usual = [each for each in typed if "=" not in each]
+    own = [each.rpartition("=")[::2] for each in typed if "=" in each]
+    kinds = {find_name(name, names): kind for name, kind in own}
+    if len(usual) > 1 or len(kinds) < len(own):
+        raise MalformedInput("A fighter is given two bots.", "Write --bot KIND once, and --bot NAME=KIND.")
+    return dict.fromkeys(names, usual[0] if usual else "greedy") | kinds
+
+
+def sweep(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A .duel file, for its set-up.")],
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME.KEY=a,b", help="Or rules.KEY=0..3. Repeat it for a grid."),
+    ] = None,
+    forbid: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=MOVE", help="Play each cell again without this. May be repeated."),
+    ] = None,
+    rule: Rule = None,
+    rules: RulesFile = None,
+    set: SheetKeys = None,
+    bot: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[NAME=]KIND", help="random, greedy (the default) or search.", autocompletion=_bots
+        ),
+    ] = None,
+    n: Annotated[int | None, _count("Duels a cell. Else 1000")] = None,
+    seed: Seed = 0,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write it as CSV.")] = None,
+    svg: Svg = None,
+    store: Annotated[
+        str | None, typer.Option(metavar="CELL:DUEL", help="Only store this one of the sweep's duels.")
+    ] = None,
+    name: Name = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
+) -> None:
+    """Play many duels over a grid of sheets and house rules."""
+    from ...api import DuelLog
+    from ...duels.notation.duelfile import read_duel_file
+    from ...duels.notation.text import read_file
+    from ..render.sweep import sweep_lines
+    from ..render.telling import board, handle
+
+    chosen = _STORED.fullmatch(store or "")
+    if store is not None and (not chosen or csv or svg):
+        raise typer.BadParameter(
+            "write CELL:DUEL, such as 2:17, with no --csv or --svg.", param_hint="--store"
+        )
+    if name is not None and not chosen:
+        raise typer.BadParameter("it names the duel that --store stores.", param_hint="--name")
+    quiet = _prints_a_file(json, csv, svg, source=file)
+    contents = read_file(file)
+    names = [sheet.name for sheet in read_duel_file(contents, str(file)).setup.sheets]
+    bans: dict[str, list[str]] = {}
+    for fighter, moves in (assignment(each, "NAME=MOVE") for each in forbid or ()):
+        bans.setdefault(fighter, []).append(moves)
+    grid: dict[str, Any] = {
+        "vary": _pairs(vary, "NAME.KEY=a,b or rules.KEY=0..3"),
+        "forbid": bans,
+        "rules": house_rules(rule, rules),
+        "set": sheet_changes(set, names),
+        "bot": _sweep_bots(bot or [], names),
+        "seed": seed,
+    }
+    if chosen:
+        cell, number = int(chosen[1] or 1), int(chosen[2])
+        stored = open_log(context).store_simulated(contents, cell=cell, number=number, name=name, **grid)
+        hint = f"To see it: {command(context, 'replay', handle(stored))}"
+        emit(stored) if json else say(*board(stored), hint)
+        return
+    with _running("Playing") as advance:
+        found = DuelLog.sweep(contents, n=n, workers=workers, scheduler=scheduler, progress=advance, **grid)
+    if json:
+        emit(found)
+    elif not quiet:
+        say(*sweep_lines(found))
+    if csv:
+        deliver(found.csv(), csv)
+    if svg:
+        deliver(found.svg(), svg)

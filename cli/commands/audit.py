@@ -1,0 +1,82 @@
+"""The audit command."""
+
+import os
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ...errors import DuellogError
+from ..common import Json, Seat, duel_argument, open_log
+from ..render.output import complain, counted, emit, progress, say
+
+if TYPE_CHECKING:
+    from ...api import DuelLog
+
+
+def _is_file(target: str) -> bool:
+    return not os.path.isdir(target) and (os.path.exists(target) or target.endswith((".jsonl", ".duel")))
+
+
+def audit(
+    context: typer.Context,
+    targets: Annotated[list[str] | None, duel_argument("[DUEL|FILE]...", "Duels, or jsonl exports.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every stored duel.")] = False,
+    head: Annotated[
+        str | None, typer.Option(metavar="HASH", help="A head that was noted earlier, and must be there.")
+    ] = None,
+    dice: Annotated[
+        bool, typer.Option("--dice", help="Set each fighter's rolls against expectation.")
+    ] = False,
+    seat: Seat = "referee",
+    json: Json = False,
+) -> None:
+    """Check the chain, the rules and the dice."""
+    from ...api import DuelLog
+    from ..render.figures import findings
+
+    if bool(targets) == everything:
+        raise typer.BadParameter("give duels or files, or else --all.")
+    if head is not None and len(targets or ()) != 1:
+        raise typer.BadParameter("it is one duel's, so give exactly one.", param_hint="--head")
+    if everything and seat != "referee":
+        raise typer.BadParameter("a seat is one duel's, so it cannot go with --all.", param_hint="--as")
+    passed = _audit_all(open_log(context), dice, json) if everything else True
+    log = None
+    for target in targets or ():
+        try:
+            if _is_file(target):
+                report = DuelLog.audit_file(target, head=head)
+            else:
+                log = log or open_log(context)
+                report = log.audit(target, head=head, seat=seat)
+        except DuellogError as error:
+            complain(str(error))
+            passed = False
+        else:
+            name = report.id if target == report.id else f"{target} ({report.id})"
+            emit(report) if json else say(*findings(report, name, dice=dice))
+            passed &= report.ok
+    raise typer.Exit(0 if passed else 1)
+
+
+def _audit_all(log: "DuelLog", dice: bool, json: bool) -> bool:
+    from ...duels.repository.rebuild import WHOLE_STORE
+    from ..render.figures import findings
+
+    done = failed = 0
+    sound = True
+    with progress("Auditing", log.count()) as advance:
+        for report in log.audit_all():
+            if report.id == WHOLE_STORE:
+                sound = False
+                emit(report) if json else say(f"The store is DAMAGED. {report.problems[0].message}")
+                continue
+            done, failed = done + 1, failed + (not report.ok)
+            if json:
+                emit(report)
+            elif dice or not report.ok or report.older:
+                say(*findings(report, report.id, dice=dice))
+            advance(done)
+    if not json:
+        say(f"Audited {counted(done, 'duel')}: {f'{failed:,} FAILED' if failed else 'none failed'}.")
+    return sound and not failed

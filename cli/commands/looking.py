@@ -1,0 +1,138 @@
+"""The commands that only look: show, sheets, replay, diff, tree, list and stats."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ..common import At, Duel, Json, Seat, command, complete_ruleset, duel_argument, open_log
+from ..render.output import complain, emit, say
+
+Ruleset = Annotated[
+    str | None,
+    typer.Option("--ruleset", metavar="NAME", help="Only this rule set.", autocompletion=complete_ruleset),
+]
+
+
+def show(
+    context: typer.Context, duel: Duel, at: At = None, seat: Seat = "referee", json: Json = False
+) -> None:
+    """Show the position."""
+    from ..render.telling import board, standing_orders
+
+    log = open_log(context)
+    position = log.show(duel, at=at, seat=seat)
+    if json:
+        emit(position)
+    else:
+        live = at is None and position.outcome is None
+        say(*board(position), *standing_orders(log.orders(position.id, seat=seat) if live else {}))
+
+
+def sheets(context: typer.Context, duel: Duel, at: At = None, json: Json = False) -> None:
+    """Show a duel's sheets and house rules."""
+    from ..render.reference import sheets_in_force
+
+    log = open_log(context)
+    in_force = log.sheets(duel, at=at)
+    emit(in_force) if json else say(*sheets_in_force(in_force, log.rules(log.show(duel).ruleset)))
+
+
+def replay(
+    context: typer.Context,
+    duel: Duel,
+    first: Annotated[int, typer.Option("--from", metavar="STEP", help="The first step.")] = 0,
+    last: Annotated[int | None, typer.Option("--to", metavar="STEP", help="The last step.")] = None,
+    step: Annotated[bool, typer.Option("--step", help="Walk through it with the keys.")] = False,
+    seat: Seat = "referee",
+    json: Json = False,
+) -> None:
+    """Tell the story, with its arithmetic."""
+    from ..render import telling
+
+    if step and (json or not (sys.stdin.isatty() and sys.stdout.isatty())):
+        raise typer.BadParameter("it needs a terminal, and cannot print JSON.", param_hint="--step")
+    log = open_log(context)
+    steps = log.replay(duel, first=first, last=last, seat=seat)
+    if json:
+        emit(steps)
+        return
+    end = log.show(duel, at=steps[-1].step, seat=seat)
+    if step:
+        from ..interactive.stepper import Stepper
+
+        at = Stepper(steps, lambda at: log.show(end.id, at=at, seat=seat)).run()
+        say(f"To fork it there: {command(context, 'fork', telling.handle(end), '--at', at)}")
+    else:
+        say(*telling.story(steps, end.fighters), "", *telling.board(end))
+
+
+def diff(
+    context: typer.Context,
+    a: Annotated[str, duel_argument("A", "One duel.")],
+    b: Annotated[str, duel_argument("B", "The other.")],
+    seat: Seat = "referee",
+    json: Json = False,
+) -> None:
+    """Show where two lines part, and how they end."""
+    from ..render.telling import differences
+
+    found = open_log(context).diff(a, b, seat=seat)
+    emit(found) if json else say(*differences(found))
+
+
+def tree(context: typer.Context, duel: Duel, json: Json = False) -> None:
+    """Show a duel's family of forks."""
+    from ..render.telling import family
+
+    duels = open_log(context).tree(duel)
+    emit(duels) if json else say(*family(duels))
+
+
+def list_duels(
+    context: typer.Context,
+    ruleset: Ruleset = None,
+    fighter: Annotated[str | None, typer.Option(metavar="NAME", help="Only this fighter's.")] = None,
+    status: Annotated[str | None, typer.Option(metavar="live|over", help="Only those.")] = None,
+    archived: Annotated[bool, typer.Option("--archived", help="Include archived duels.")] = False,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, max=10**9, help="How many to a page.")] = 50,
+    after: Annotated[str | None, typer.Option(metavar="DUEL", help="The last of the page before.")] = None,
+    json: Json = False,
+) -> None:
+    """List the stored duels, newest first."""
+    from ..render.telling import listing
+
+    found = open_log(context).list(
+        ruleset=ruleset, fighter=fighter, status=status, archived=archived, limit=limit + 1, after=after
+    )
+    page = found[:limit]
+    if json:
+        emit(page)
+    elif page:
+        say(*listing(page))
+    else:
+        narrowed = ruleset or fighter or status or after
+        say("No duel matches." if narrowed else "No duels to list. 'duellog new' sets one up.")
+    if len(found) > limit:
+        complain(f"There are more: add --after {page[-1].id}")
+
+
+def stats(
+    context: typer.Context,
+    duel: Annotated[str | None, duel_argument("[DUEL]")] = None,
+    fighter: Annotated[str | None, typer.Option(metavar="NAME", help="A fighter, across duels.")] = None,
+    ruleset: Ruleset = None,
+    forks: Annotated[bool, typer.Option("--forks", help="Count a fighter's forks too.")] = False,
+    seat: Seat = "referee",
+    json: Json = False,
+) -> None:
+    """Count wins, hit rates and damage by move."""
+    from ..render.figures import statistics
+
+    if duel is not None and not (fighter or ruleset or forks):
+        found = open_log(context).stats(duel, seat=seat)
+    elif fighter and duel is None and seat == "referee":
+        found = open_log(context).career(fighter, ruleset=ruleset, forks=forks)
+    else:
+        raise typer.BadParameter("give DUEL [--as SEAT], or --fighter NAME [--ruleset NAME] [--forks].")
+    emit(found) if json else say(*statistics(found))

@@ -1,0 +1,45 @@
+"""The play command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ..common import Duel, assignment, command, open_log
+from ..render.output import say
+
+
+def play(
+    context: typer.Context,
+    duel: Duel,
+    seat: Annotated[
+        str | None,
+        typer.Option(
+            "--as", metavar="SEAT", help="Play one fighter, or referee. Else the players share the keyboard."
+        ),
+    ] = None,
+    bot: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=KIND", help="Let random, greedy or search play a fighter."),
+    ] = None,
+) -> None:
+    """Play a duel at a prompt."""
+    from ..interactive.session import Session
+    from ..render.telling import handle
+
+    session = Session(
+        open_log(context), duel, seat, dict(assignment(each, "NAME=KIND") for each in bot or ())
+    )
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        from ..interactive.prompt import Prompt
+
+        session.run(Prompt(session.has_moved_on).ask)
+    else:
+        from ..interactive.session import ask_plainly
+
+        session.run(ask_plainly)
+    position = session.position
+    if position.outcome is None:
+        resume = command(context, "play", handle(position))
+        say(f"Every step up to {position.step} is stored. To resume: {resume}")
+    raise typer.Exit(1 if session.refused and not sys.stdin.isatty() else 0)

@@ -1,0 +1,162 @@
+"""The commands that add to the log: import, do, fork, rename and archive."""
+
+import re
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ...errors import Refusal
+from ...events import limits
+from ..common import Duel, Json, Name, Rule, RulesFile, Seat, SheetKeys, house_rules, open_log, sheet_changes
+from ..render.output import Line, complain, counted, emit, line, say
+
+if TYPE_CHECKING:
+    from ...api import DuelLog
+    from ...duels.queries.position import Position
+
+
+def imported(source: str, position: "Position") -> Line:
+    from ..render.telling import label, verdict
+
+    ending = verdict(position.outcome) if position.outcome else "It is unfinished."
+    return line(
+        f"{source} is stored as ", (label(position), "bold"), f": {counted(position.step, 'step')}. {ending}"
+    )
+
+
+def import_files(
+    context: typer.Context,
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help=".duel files or jsonl exports; - is standard input."),
+    ],
+    name: Name = None,
+    json: Json = False,
+) -> None:
+    """Check duels by the rules, and store them."""
+    if name is not None and len(files) > 1:
+        raise typer.BadParameter("a name is one duel's, so give one file.", param_hint="--name")
+    log, refused = open_log(context), False
+    for file in files:
+        try:
+            if file == "-":
+                position = log.import_text(sys.stdin.buffer.read(20 * limits.FILE_BYTES), name=name)
+            else:
+                position = log.import_file(file, name=name)
+        except Refusal as refusal:
+            complain(str(refusal))
+            refused = True
+            continue
+        emit(position) if json else say(imported("The duel" if file == "-" else file, position))
+        if position.notice:
+            complain(position.notice)
+    raise typer.Exit(1 if refused else 0)
+
+
+def do(
+    context: typer.Context,
+    duel: Duel,
+    lines: Annotated[list[str], typer.Argument(metavar="LINE...", help='Such as "Koll: attack lunge".')],
+    key: Annotated[str | None, typer.Option("--key", metavar="KEY", help="Makes a retry safe.")] = None,
+    expect: Annotated[
+        int | None, typer.Option(metavar="STEP", help="Refuse if that step's question is no longer open.")
+    ] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="SEAT", help="Who sends it, if not each line's own speaker.")
+    ] = None,
+    seat: Seat = "spectator",
+    json: Json = False,
+) -> None:
+    """Submit inputs, all or none."""
+    from ..render.telling import board, standing_orders, story
+
+    log = open_log(context)
+    before = 0 if json else log.show(duel).step
+    position = log.do(duel, *lines, seat=seat, by=by, key=key, expect=expect)
+    if position.notice:
+        complain(position.notice)
+    if json:
+        emit(position)
+        return
+    if position.step > before:
+        say(
+            *story(
+                log.replay(position.id, first=before + 1, last=position.step, seat=seat), position.fighters
+            ),
+            "",
+        )
+    elif position.step == before and any(re.search(r"\borders\b", each.lower()) for each in lines):
+        say("The standing orders are kept. They are private, and no step.", "")
+    else:
+        say(
+            f"That key was used before, with this result. The duel is now at step {before}.",
+            "",
+        )
+    say(*board(position), *standing_orders(log.orders(position.id, seat=seat)))
+
+
+def forked(log: "DuelLog", position: "Position", at: int) -> list[Line]:
+    from ..render.telling import board, followed, story
+
+    steps = log.replay(position.id, first=at, last=at if position.followed else position.step)
+    return [*story(steps, position.fighters), *followed(position), line(), *board(position)]
+
+
+def fork(
+    context: typer.Context,
+    duel: Duel,
+    at: Annotated[int, typer.Option(metavar="STEP", help="The last step that it shares with its parent.")],
+    name: Name = None,
+    dice: Annotated[
+        str, typer.Option(metavar="same|fresh|table", help="The parent's dice, a new seed, or typed dice.")
+    ] = "same",
+    then: Annotated[
+        list[str] | None, typer.Option(metavar="LINE", help="Play this first. May be repeated.")
+    ] = None,
+    rule: Rule = None,
+    rules: RulesFile = None,
+    changes: SheetKeys = None,
+    follow: Annotated[
+        bool, typer.Option("--follow", help="Go on with the parent's inputs while they still fit.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Start a new line of play from a step."""
+    log = open_log(context)
+    position = log.fork(
+        duel,
+        at,
+        name=name,
+        dice=dice,
+        then=then or (),
+        rules=house_rules(rule, rules),
+        set=sheet_changes(changes, log.show(duel).fighters) if changes else None,
+        follow=follow,
+    )
+    emit(position) if json else say(*forked(log, position, at))
+
+
+def rename(
+    context: typer.Context,
+    duel: Duel,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Its new name.")],
+    json: Json = False,
+) -> None:
+    """Name a duel."""
+    renamed = open_log(context).rename(duel, name)
+    emit(renamed) if json else say(f"{renamed.id} is now called {renamed.name}.")
+
+
+def archive(
+    context: typer.Context,
+    duel: Duel,
+    restore: Annotated[bool, typer.Option("--restore", help="Bring it back.")] = False,
+    json: Json = False,
+) -> None:
+    """Hide a duel from the list."""
+    from ..render.telling import label
+
+    changed = open_log(context).archive(duel, not restore)
+    effect = "is listed again." if restore else "is archived. 'list --archived' still shows it."
+    emit(changed) if json else say(f"{label(changed)} {effect}")

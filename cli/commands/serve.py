@@ -1,0 +1,30 @@
+"""`serve`: the HTTP API and the page."""
+
+from typing import Annotated
+
+import typer
+
+from ..common import given_db
+
+
+def serve(
+    context: typer.Context,
+    host: Annotated[
+        str, typer.Option("--host", metavar="HOST", help="The address to listen on; 0.0.0.0 is every one.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000,
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="The address that people use, behind a proxy.")
+    ] = None,
+    replace_token: Annotated[
+        bool, typer.Option("--replace-token", help="Make every earlier owner's link stop working.")
+    ] = False,
+) -> None:
+    """Share the store: a page to replay, fork and play on, and an HTTP API."""
+    from ...service import server
+
+    def ready(address: str, link: str | None) -> None:
+        link = link or f"add /#token= and the value of {server.OWNER_TOKEN} to the address."
+        print(f"Listening at {address} until Ctrl-C.\nThe owner's link: {link}", flush=True)
+
+    server.serve(given_db(context), host, port, url=url, replace_token=replace_token, ready=ready)

@@ -1,0 +1,49 @@
+"""The export command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..common import Duel, open_log
+from ..render.output import deliver
+
+_BY_SUFFIX = {".jsonl": "jsonl", ".md": "markdown", ".bbcode": "bbcode", ".csv": "csv", ".html": "html"}
+
+
+def export(
+    context: typer.Context,
+    duel: Duel,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            metavar="FORMAT",
+            help="duel, jsonl, markdown, bbcode, csv or html. Else by the file's ending, else duel.",
+            autocompletion=lambda: ["duel", *_BY_SUFFIX.values()],
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Else standard output.")
+    ] = None,
+    seat: Annotated[
+        str | None,
+        typer.Option(
+            "--as", metavar="SEAT", help="Else referee for duel and jsonl, and spectator for the rest."
+        ),
+    ] = None,
+    first: Annotated[
+        int, typer.Option("--from", metavar="STEP", help="The first step of markdown, bbcode or csv.")
+    ] = 0,
+    limit: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="A post's length; 0 is no limit. Else 2000, and 10000 for bbcode."),
+    ] = None,
+    with_secrets: Annotated[
+        bool, typer.Option("--with-secrets", help="Let a live seed leave the store.")
+    ] = False,
+) -> None:
+    """Write a duel out, to keep, move or post."""
+    format = format or _BY_SUFFIX.get(output.suffix.lower() if output else "", "duel")
+    log = open_log(context)
+    deliver(log.export(duel, format, seat=seat, first=first, limit=limit, with_secrets=with_secrets), output)

@@ -1,0 +1,62 @@
+"""The commands that look after a store: backup and rebuild."""
+
+import os
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ...errors import StoreError
+from ..common import Json, given_db, open_log
+from ..render.output import counted, emit, line, progress, say
+
+if TYPE_CHECKING:
+    from ...api import DuelLog
+
+
+def _open_existing(context: typer.Context) -> "DuelLog":
+    """Opening makes a store where there is none, and a nightly backup of that would seem to succeed."""
+    from ...duels.repository.repository import default_store
+
+    db = os.fspath(given_db(context) or default_store())
+    if "://" not in db and not os.path.exists(os.path.expanduser(db)):
+        raise StoreError(f"There is no store at {db}.")
+    return open_log(context)
+
+
+def backup(
+    context: typer.Context,
+    to: Annotated[
+        str,
+        typer.Argument(
+            metavar="TO", help="A new SQLite file, a folder to make one in, or an empty PostgreSQL database."
+        ),
+    ],
+    json: Json = False,
+) -> None:
+    """Copy the whole store, secrets included, while play goes on."""
+    if to == "-":
+        raise typer.BadParameter(
+            "a backup is a database, so it cannot go to standard output.", param_hint="TO"
+        )
+    log = _open_existing(context)
+    with progress("Copying") as advance:
+        made = log.backup(to, progress=advance)
+    emit(made) if json else say(f"Backed up {counted(made.duels, 'duel')} to {made.to}")
+
+
+def rebuild(context: typer.Context, json: Json = False) -> None:
+    """Remake the lists and snapshots from the steps."""
+    log = _open_existing(context)
+    with progress("Rebuilding") as advance:
+        done = log.rebuild(progress=advance)
+    if json:
+        emit(done)
+    else:
+        for each in done.damaged:
+            where = "" if each.step is None else f", step {each.step}"
+            say(line(("DAMAGED", "bold red"), f" {each.duel}{where}: {each.message}"))
+        mended = f"{done.mended:,} mended" if done.mended else "none needed mending"
+        say(f"Rebuilt {counted(done.duels - len(done.damaged), 'duel')}: {mended}.")
+        if done.damaged:
+            say(f"Left {counted(len(done.damaged), 'damaged duel')} untouched. duellog audit tells more.")
+    raise typer.Exit(0 if done.ok else 1)

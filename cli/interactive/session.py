@@ -1,0 +1,201 @@
+"""One session of play: who is asked what, and what may be shown to whoever is at the keyboard."""
+
+import re
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from msgspec import Struct
+
+from ...analysis.reports.results import BOTS
+from ...api import DuelLog
+from ...commands.names import find_name
+from ...duels.notation.lines import RULINGS
+from ...duels.queries.position import Choice, Position, asked_in_words
+from ...duels.queries.replay import Step
+from ...duels.queries.seat_view import read_seat
+from ...errors import MalformedInput, Refusal, quote
+from ...events.inputs import REFEREE, SPECTATOR
+from ...projections.narration import listed
+from ..render import telling
+from ..render.output import Line, line, say, table
+from .menu import menu, numbered
+
+_RECAP = 8
+_NUMBERS = re.compile(r"[0-9][0-9, ]*(@.*)?")
+_HELP = [
+    ("attack, or 3", "a move, by name or by number; Tab completes"),
+    ("attack @ 15 @ 6", "a move, and the table dice that follow it"),
+    ("15, or 3 4", "table dice; for a draw, the cards"),
+    ("NAME: MOVE", "for another fighter who is awaited"),
+    ("orders block, take", "standing answers, until 'orders none'"),
+    ("yield", "give up"),
+    ("undo, note TEXT", f"the referee's rulings: {', '.join(RULINGS.values())}"),
+    ("moves", "every legal move, with its cost and help"),
+    ("quit, or Ctrl-C", "stop; every step is stored already"),
+]
+
+
+class Question(Struct, frozen=True):
+    """What the prompt shows. None of it stays on the screen."""
+
+    fighter: str
+    board: list[Line]
+    choices: list[Choice]
+    #: Why the last line was refused.
+    notice: list[Line]
+    #: Other words to complete.
+    words: list[str]
+    history: list[str]
+    #: What is typed must not be seen.
+    masked: bool
+
+
+#: Gives None if the duel moved on meanwhile, and raises EOFError to stop.
+Ask = Callable[[Question], str | None]
+
+
+def ask_plainly(question: Question) -> str:
+    say(*question.board, *menu(question.choices), *question.notice)
+    if not (typed := sys.stdin.readline()):
+        raise EOFError
+    return typed
+
+
+class Session:
+    def __init__(self, log: DuelLog, duel: str, seat: str | None, bots: Mapping[str, str]) -> None:
+        self.log = log
+        self.position: Position = log.show(duel, seat=SPECTATOR)
+        self.duel, self.names = self.position.id, list(self.position.fighters)
+        self.bots = {find_name(name, self.names): kind.lower() for name, kind in bots.items()}
+        for kind in self.bots.values():
+            if kind not in BOTS:
+                raise MalformedInput(f"{quote(kind)} is not a bot.", f"Choose {listed(BOTS, 'or')}.")
+        people = [name for name in self.names if name not in self.bots]
+        self.by = None if seat is None else read_seat(seat, self.names)
+        #: What the screen may show to everybody who can see it.
+        self.seat = self.by or (people[0] if len(people) == 1 else SPECTATOR)
+        self.refused = False
+        self._told = max(self.position.step - _RECAP, -1)
+        self._history: list[str] = []
+        self._notice: list[Line] = []
+        #: The fighter who has asked to look, and the step at which they did.
+        self._looking: tuple[str, int] | None = None
+
+    def has_moved_on(self) -> bool:
+        return self.log.show(self.duel, seat=SPECTATOR).step != self.position.step
+
+    def run(self, ask: Ask) -> None:
+        self._history = [each.line for each in self._catch_up() if each.line and each.origin == "typed"]
+        with suppress(EOFError, KeyboardInterrupt):
+            while self.position.outcome is None:
+                if not self._play_a_bot():
+                    question = self._question()
+                    if (typed := ask(question)) is not None:
+                        self._take(question, typed.strip())
+                self._catch_up()
+        self._catch_up()
+        say("", telling.heading(self.position), *telling.fighters(self.position))
+        if self.position.outcome:
+            say(*telling.prospects(self.position))
+
+    def _catch_up(self) -> list[Step]:
+        self.position = self.log.show(self.duel, seat=self.seat)
+        if self.position.step <= self._told:
+            return []
+        steps = self.log.replay(self.duel, first=self._told + 1, last=self.position.step, seat=self.seat)
+        say(*telling.story(steps, self.names))
+        self._told = self.position.step
+        return steps
+
+    def _play_a_bot(self) -> bool:
+        for name, asked in self.position.waiting.items():
+            if name in self.bots and ("moves" in asked or "word" in asked):
+                self.log.bot_move(self.duel, name, self.bots[name])
+                return True
+        return False
+
+    def _question(self) -> Question:
+        position, waiting = self.position, self.position.waiting
+        fighter = next(iter(waiting)) if self.by in (None, REFEREE) else str(self.by)
+        asked = waiting.get(fighter, {})
+        shared = self.by is None and self.seat == SPECTATOR
+        choices = self.log.choices(self.duel, seat=self.seat).get(fighter, [])
+        hidden = "draw" in asked or ("moves" in asked and (not choices or choices[0].secret))
+        looking = shared and self._looking == (fighter, position.step)
+        if looking:
+            position = self.log.show(self.duel, at=position.step, seat=fighter)
+            choices = self.log.choices(self.duel, at=position.step, seat=fighter).get(fighter, [])
+        masked = shared and hidden and not looking
+        board = [line(), *telling.fighters(position)]
+        board += telling.standing_orders(self.log.orders(self.duel, seat=fighter if looking else self.seat))
+        notice, self._notice = self._notice, []
+        if position.known_dice:
+            board.append(line(("This is played with known dice.", "yellow")))
+        if masked:
+            how = "Type it unseen, or press Enter" if choices or "draw" in asked else "Press Enter"
+            board += [] if choices or "moves" in asked else [line(asked_in_words(fighter, asked))]
+            board.append(line((f"For {fighter}'s eyes only. {how} once the others look away.", "yellow")))
+        elif not choices:
+            board += [line(asked_in_words(name, each), self._chance(name)) for name, each in waiting.items()]
+        words = ["help", "moves", "quit", "yield", "orders", *RULINGS, *(f"{name}:" for name in self.names)]
+        return Question(fighter, board, choices, notice, words, self._history, masked)
+
+    def _chance(self, name: str) -> str:
+        if "roll" not in self.position.waiting[name]:
+            return ""
+        chance = self.log.chance(self.duel, seat=self.seat).get(name)
+        return "" if chance is None else f" Chance of success: {100 * chance:.3g}%."
+
+    def _take(self, question: Question, typed: str) -> None:
+        private = question.masked or self._looking == (question.fighter, self.position.step)
+        word = typed.lower()
+        if word in ("quit", "exit", "q"):
+            raise EOFError
+        if word in ("help", "?"):
+            say(*table([((example, "bold"), meaning) for example, meaning in _HELP], indent=2))
+        elif word == "moves":
+            say(*menu(self.log.choices(self.duel, seat=self.seat).get(question.fighter, [])))
+        elif not typed:
+            self._looking = (question.fighter, self.position.step) if question.masked else None
+        else:
+            self._submit(question, typed, private)
+
+    def _submit(self, question: Question, typed: str, private: bool) -> None:
+        if not private and not re.search(r"\b(secret|orders|push|keep|draw)\b", typed.lower()):
+            self._history.append(typed)
+        seat = question.fighter if private and not question.masked else self.seat
+        try:
+            spelt = self._spelt(question, typed)
+            # Orders and a yield answer no question, so they cannot be stale.
+            expect = self.position.step if question.fighter in self.position.waiting else None
+            self.log.do(self.duel, spelt, seat=seat, by=self.by, expect=expect)
+        except Refusal as refusal:
+            self.refused = True
+            listed_above = refusal.allowed.startswith(f"{question.fighter} may:")
+            cause = refusal.cause if listed_above else str(refusal)
+            # Even the cause may repeat what was typed.
+            cause = "That was refused." if question.masked and sys.stdin.isatty() else cause
+            self._notice = [line((cause, "red"))]
+        else:
+            self._looking = None
+
+    def _spelt(self, question: Question, typed: str) -> str:
+        """A line of the notation, from the shorter forms that the prompt allows."""
+        verb, asked = typed.split()[0].lower(), self.position.waiting.get(question.fighter, {})
+        if verb in RULINGS and not any(each.move.split()[0] == verb for each in question.choices):
+            return f"{REFEREE}: {typed}"
+        if ":" in typed and verb != "word":
+            return typed
+        if _NUMBERS.fullmatch(typed) and "roll" in asked:
+            typed = f"roll {typed}"
+        elif (found := re.fullmatch(r"([0-9]{1,4})\s*(@.*)?", typed)) and question.choices:
+            moves = numbered(question.choices)
+            if found[1] not in moves:
+                raise MalformedInput(
+                    f"The moves are numbered {next(iter(moves))} to {next(reversed(moves))}."
+                )
+            typed = f"{moves[found[1]].move} {found[2] or ''}"
+        elif verb not in ("yield", "orders", "draw", "word"):
+            typed = next((f"{kind} {typed}" for kind in ("draw", "word") if kind in asked), typed)
+        return f"{question.fighter}: {typed}"

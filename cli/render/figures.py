@@ -1,0 +1,96 @@
+"""Statistics and audit reports as lines of text."""
+
+from collections.abc import Iterator
+
+from ...duels.audit.report import Audit
+from ...duels.queries.stats import Stats
+from .output import Line, counted, line, table
+from .telling import colours, moment
+
+_VERDICTS = {
+    "ok": ("ok", "green"),
+    "failed": ("FAILED", "bold red"),
+    "partial": ("ok as far as it can be checked", "yellow"),
+    "unchecked": ("unchecked", "yellow"),
+    "older": ("decided by an older version", "yellow"),
+}
+
+
+def statistics(stats: Stats) -> Iterator[Line]:
+    colour = colours(stats.fighters)
+    for index, (name, own) in enumerate(stats.fighters.items()):
+        if index:
+            yield line()
+        record = f"{counted(own.duels, 'duel')}: won {own.wins}, lost {own.losses}, drew {own.draws}"
+        yield line((name, f"bold {colour[name]}"), f"  {record}; dealt {own.dealt} damage, took {own.taken}")
+        if own.attempts:
+            rates = [
+                [key, str(r.tries), str(r.successes), f"{r.rate:.0%}"] for key, r in own.attempts.items()
+            ]
+            yield from table(rates, ["attempt", "tried", "made", "rate"], right=[1, 2, 3], indent=2)
+        if own.damage:
+            wounds = [[move, str(each.hits), str(each.damage)] for move, each in own.damage.items()]
+            yield from table(wounds, ["wounds by", "hits", "damage"], right=[1, 2], indent=2)
+        if own.moves:
+            played = sorted(own.moves.items(), key=lambda pair: -pair[1])
+            yield line(", ".join(f"{move} ×{times}" for move, times in played), margin=("  moves  ", "dim"))
+
+
+def _runs(steps: list[int]) -> str:
+    """`3, 7 to 9`"""
+    starts = [index for index, step in enumerate(steps) if not index or steps[index - 1] != step - 1]
+    runs = [(steps[a], steps[b - 1]) for a, b in zip(starts, [*starts[1:], len(steps)], strict=True)]
+    return ", ".join(str(a) if a == b else f"{a} to {b}" for a, b in runs)
+
+
+def findings(report: Audit, name: str, *, dice: bool = False) -> Iterator[Line]:
+    if report.ok:
+        yield line((name, "bold"), ": ", ("the audit passes", "green"), f", steps 0 to {report.step}.")
+    else:
+        where = "" if report.bad_step is None else f" at step {report.bad_step}"
+        yield line((name, "bold"), ": ", (f"the audit FAILS{where}.", "bold red"))
+    checks = {"chain": report.chain, "rules": report.rules, "dice": report.dice}
+    rows = [(check, _VERDICTS[verdict]) for check, verdict in checks.items()]
+    yield from table([*rows, ("head", (report.head, ""))], indent=2)
+    for problems, style in ((report.problems, "red"), (report.older, "yellow")):
+        for problem in problems:
+            step = "" if problem.step is None else f", step {problem.step}"
+            ancestor = "" if problem.duel == report.id else f" of {problem.duel}"
+            yield line((f"{problem.check}{step}{ancestor}: ", style), problem.message, margin="  ")
+    if report.unchecked:
+        yield line(f"Sealed, so unchecked: steps {_runs(report.unchecked)}.", margin="  ")
+    yield from (line(remark, margin="  ") for remark in report.remarks)
+    if report.rulings:
+        yield line(("Rulings", "bold"))
+        rulings = [
+            [str(each.step), moment(each.time), each.line + _aside(each.line, each.author, each.undone)]
+            for each in report.rulings
+        ]
+        yield from table(rulings, right=[0], indent=2)
+    if report.undone:
+        yield line(("Undone: ", "bold"), f"step{'s' * (len(report.undone) > 1)} {_runs(report.undone)}.")
+    if dice:
+        yield from _dice(report)
+
+
+def _aside(typed: str, author: str, undone: bool) -> str:
+    return ("" if typed.startswith(f"{author}:") else f" [by {author}]") + " [undone]" * undone
+
+
+def _dice(report: Audit) -> Iterator[Line]:
+    if not report.rolls:
+        yield line("No dice were rolled.")
+        return
+    yield line(
+        ("Dice", "bold"),
+        (" (z is in standard errors; fair dice exceed ±2 one time in 20)", "dim"),
+    )
+    rows = [
+        [
+            *(each.fighter, each.origin, f"d{each.sides}", str(each.dice)),
+            *(f"{each.mean:.2f}", f"{each.expected:.2f}", f"{each.z:+.2f}"),
+        ]
+        for each in report.rolls
+    ]
+    headings = ["fighter", "origin", "die", "thrown", "mean", "expected", "z"]
+    yield from table(rows, headings, right=[3, 4, 5, 6], indent=2)

@@ -1,0 +1,55 @@
+"""Odds as lines of text."""
+
+from collections.abc import Iterator, Sequence
+
+from ...analysis.reports.results import Chances, Interval, MoveOdds, Odds
+from ...analysis.reports.wording import percent
+from ...duels.queries.position import Position
+from .output import Line, Piece, counted, line, table
+from .telling import colours, heading, verdict
+
+
+def _with_interval(share: float, interval: Interval) -> list[Piece]:
+    return [percent(share, 1), (f"{percent(interval[0], 1)} to {percent(interval[1], 1)}", "dim")]
+
+
+def unfinished(results: Sequence[Chances]) -> Iterator[Line]:
+    if count := sum(each.unfinished for each in results):
+        cut_short = "Where most were like that, fewer duels were played."
+        yield line((f"{counted(count, 'duel')} would not end, and counted as drawn. {cut_short}", "yellow"))
+
+
+def odds_lines(odds: Odds, position: Position, rolls: dict[str, float], moves: bool) -> Iterator[Line]:
+    yield heading(position)
+    if position.outcome is not None:
+        yield line(verdict(position.outcome), " For the odds at an earlier step, give --at STEP.")
+        return
+    knower = odds.seat if odds.seat in odds.win else f"the {odds.seat}"
+    yield line(f"{odds.bot.capitalize()} bots played on {counted(odds.n, 'time')}, from what {knower} knows.")
+    colour = colours(odds.win)
+    rows = [[(name, colour[name]), *_with_interval(odds.win[name], odds.interval[name])] for name in odds.win]
+    rows.append(["draw", *_with_interval(odds.draw, odds.draw_interval)])
+    yield line()
+    yield from table(rows, ["", "chance", "95% interval"], right=[1], indent=2)
+    for name, chance in rolls.items():
+        yield line()
+        yield line(
+            f"{name}'s {position.waiting[name]['for']} roll succeeds {percent(chance, 1)} of the time."
+        )
+    choosing = [name for name, asked in position.waiting.items() if "moves" in asked]
+    for name in choosing if moves else ():
+        yield line()
+        if own := [each for each in odds.moves if each.fighter == name]:
+            yield from _ranked(name, own, colour[name])
+        else:
+            yield line(f"{name}'s moves would show a secret. To rank them, ask --as that fighter.")
+    if moves and not choosing:
+        yield line()
+        yield line("Nobody is to choose a move here, so there are none to rank.")
+    yield from unfinished([odds, *odds.moves])
+
+
+def _ranked(name: str, moves: list[MoveOdds], colour: str) -> Iterator[Line]:
+    yield line((name, colour), "'s moves, best first. Where intervals overlap, the order may be chance.")
+    rows = [[each.move, *_with_interval(each.win[name], each.interval[name])] for each in moves]
+    yield from table(rows, ["", "wins", "95% interval"], right=[1], indent=2)

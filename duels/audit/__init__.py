@@ -1,0 +1,1 @@
+"""Checks a log against its hashes, its rules and its seeds."""

@@ -1,0 +1,211 @@
+"""The audit of a stored duel or of an exported one: its chain, its dice and its rules."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ...commands.ruleset import RuleSet
+from ...errors import MalformedInput, NotFound, quote
+from ...events.inputs import REFEREE
+from ...store import derived, ledgers, log
+from ...store.chain import Chain, Problem, check_chain, is_sealed
+from ...store.derived import Snapshot
+from ...store.record import Record
+from ...store.transaction import Transaction
+from ..decider.registry import get_ruleset
+from ..decider.state import Standing
+from ..formats.jsonl import Copy
+from ..queries.seat_view import project
+from ..repository import snapshots
+from ..repository.codec import decode_opened
+from ..repository.stream import DAMAGE
+from ..repository.summaries import is_listed, summary_of
+from .rederive import Retrial
+from .tallies import Ruled, Tally, rulings, tallies
+
+#: partial: what could be checked is sound. older: an earlier version of the rules decided a step otherwise.
+Verdict = Literal["ok", "failed", "partial", "unchecked", "older"]
+_LISTED = 8
+
+
+class Audit(Struct, frozen=True, kw_only=True):
+    id: str
+    #: Nothing failed.
+    ok: bool
+    #: The last step, and its hash.
+    step: int
+    head: str
+    chain: Verdict
+    dice: Verdict = "unchecked"
+    rules: Verdict = "unchecked"
+    #: The first bad step, if one step is to blame.
+    bad_step: int | None = None
+    problems: list[Problem] = []
+    #: Steps that an older version of the rules decided otherwise.
+    older: list[Problem] = []
+    #: Sealed steps, whose input and salt the file does not have.
+    unchecked: list[int] = []
+    rulings: list[Ruled] = []
+    undone: list[int] = []
+    rolls: list[Tally] = []
+    #: What is no fault, but should be known.
+    remarks: list[str] = []
+
+
+def failed(duel: str, problem: Problem) -> Audit:
+    """For a duel of which nothing could be read."""
+    return Audit(
+        id=duel, ok=False, step=0, head="", chain="failed", bad_step=problem.step, problems=[problem]
+    )
+
+
+def audit_copy(copy: Copy, head: str | None = None) -> Audit:
+    chain = check_chain(copy.records, may_be_sealed=True)
+    return _audit(copy.records, chain, lambda record, _: copy.seeds.get(record.hash), head, REFEREE, None)
+
+
+def audit_stored(tx: Transaction, duel: str, head: str | None = None, seat: str = REFEREE) -> Audit:
+    """Nothing derived is trusted here: it is checked against the steps instead."""
+    records = log.read(tx, duel)
+    if not records:
+        return failed(duel, Problem("chain", duel, 0, "Other rows speak of this duel, but it has no steps."))
+    chain = check_chain(records, may_be_sealed=False)
+    if chain.problem is None:
+        chain = replace(chain, problem=_cut_short(tx, duel, records))
+    around = _Derived(tx, records) if chain.problem is None else None
+    return _audit(records, chain, lambda _, commitment: ledgers.seed(tx, commitment), head, seat, around)
+
+
+def _cut_short(tx: Transaction, duel: str, records: Sequence[Record]) -> Problem | None:
+    if log.head(tx, duel) != records[-1] or log.ancestry(tx, duel)[::-1] != [r for r in records if r.parent]:
+        return Problem("chain", duel, None, "The store holds a record of this duel that is not on its line.")
+    if (loss := log.lost(tx, duel, records)) and loss.step is not None:
+        return Problem("chain", duel, loss.step, f"It is missing: the duel {loss.what}.")
+    return None
+
+
+class _Derived:
+    """Holds a stored duel's snapshots and summary to the standings that the retrial reaches."""
+
+    def __init__(self, tx: Transaction, records: Sequence[Record]) -> None:
+        self._tx, self._last = tx, records[-1]
+        self._first = next(record for record in records if record.duel_id == self._last.duel_id)
+        self._snapshots: dict[str, list[Snapshot]] = {}
+        self.problems: list[Problem] = []
+        for duel in {record.duel_id for record in records}:
+            for snapshot in derived.all_snapshots(tx, duel):
+                self._snapshots.setdefault(snapshot.hash, []).append(snapshot)
+        own = self._last.duel_id
+        messages = [f"The record of a {what} of this duel was altered." for what in ledgers.damaged(tx, own)]
+        if loss := log.lost(tx, own, records):
+            messages.append(f"The duel {loss.what}, so its log was rewritten.")
+        self._rewritten = loss is not None
+        self.problems += [Problem("store", own, None, message) for message in messages]
+
+    def check(self, ruleset: RuleSet[Any], record: Record, standing: Standing[Any]) -> None:
+        for snapshot in self._snapshots.get(record.hash, ()):
+            current = snapshot.code == snapshots.code_version(ruleset)
+            if current and snapshots.restore(ruleset, snapshot) != standing:
+                self._wrong(record, record.step, "A snapshot")
+        if record is self._last and not self._rewritten:
+            summary = summary_of(ruleset, self._first, record, standing)
+            if not is_listed(self._tx, summary, standing.state.names):
+                self._wrong(record, None, "The duel's summary")
+
+    def _wrong(self, record: Record, step: int | None, what: str) -> None:
+        message = f"{what} does not agree with the steps. duellog rebuild mends it."
+        self.problems.append(Problem("store", record.duel_id, step, message))
+
+
+def _audit(
+    records: Sequence[Record],
+    chain: Chain,
+    seed_of: Callable[[Record, str], str | None],
+    head: str | None,
+    seat: str,
+    around: _Derived | None,
+) -> Audit:
+    last = records[-1]
+    problems = [chain.problem] if chain.problem else []
+    remarks: list[str] = []
+    if head is not None:
+        known = [record for record in chain.line if record.hash.startswith(_read_head(head))]
+        if known and known[0] is not last:
+            remarks.append(f"That head is step {known[0].step}'s, and the duel has gone on since.")
+        elif not known and not problems:
+            message = "No step has the expected head, so the log was cut short or rewritten."
+            problems.append(Problem("chain", last.duel_id, None, message))
+    sealed = [record.step for record in chain.line if is_sealed(record)]
+    report = Audit(
+        id=str(last.duel_id),
+        ok=False,
+        step=last.step if isinstance(last.step, int) else 0,
+        head=str(last.hash),
+        chain="failed" if problems else "partial" if any(map(is_sealed, records)) else "ok",
+        unchecked=sealed,
+        remarks=remarks,
+    )
+    if chain.sound:
+        try:
+            ruleset = get_ruleset(decode_opened(records[0].events).ruleset)
+        except DAMAGE:
+            problems.append(Problem("rules", records[0].duel_id, 0, "It does not open a duel."))
+            report = replace(report, rules="failed")
+        except NotFound as missing:
+            problems.append(Problem("rules", records[0].duel_id, None, missing.cause))
+        else:
+            retrial = Retrial(ruleset, seed_of)
+            retrial.run(chain.sound, partial(around.check, ruleset) if around else lambda *_: None)
+            problems += filter(None, [retrial.dice_problem, retrial.rules_problem])
+            report = _with_findings(report, retrial, chain, seat, whole=len(chain.sound) == len(records))
+    problems.sort(key=lambda problem: log.END if problem.step is None else problem.step)
+    problems += around.problems if around else []
+    bad_step = next((problem.step for problem in problems if problem.step is not None), None)
+    return replace(report, ok=not problems, problems=problems, bad_step=bad_step)
+
+
+def _read_head(typed: str) -> str:
+    head = typed.strip().lower()
+    if not re.fullmatch("[0-9a-f]{12,64}", head):
+        raise MalformedInput(
+            f"{quote(typed)} is not a head.", "Give the hash, or at least its first 12 digits."
+        )
+    return head
+
+
+def _with_findings(report: Audit, retrial: Retrial, chain: Chain, seat: str, *, whole: bool) -> Audit:
+    whole = whole and retrial.rules_problem is None
+    rules: Verdict = "older" if retrial.older else "partial" if retrial.unjudged or report.unchecked else "ok"
+    dice: Verdict = (
+        "ok" if not retrial.seeded_unchecked else "partial" if retrial.seeded_checked else "unchecked"
+    )
+    line = [record for record in chain.line if record.hash in retrial.events]
+    seen = project(line, [retrial.events[record.hash] for record in line], seat)
+    remarks = list(report.remarks)
+    if retrial.seeded_unchecked:
+        remarks.append(
+            f"{retrial.seeded_unchecked} seeded steps cannot be checked until their seed is revealed."
+        )
+    if retrial.unjudged:
+        remarks.append(f"The rules cannot be put to the {retrial.unjudged} steps that follow a sealed one.")
+    for hashes, what in (
+        (retrial.typed_over_seed, "Dice were typed for a fighter whose dice are seeded"),
+        (retrial.known_dice, "Played with known dice"),
+    ):
+        if steps := [str(record.step) for record in line if record.hash in hashes]:
+            more = f" and {len(steps) - _LISTED} more" if len(steps) > _LISTED else ""
+            remarks.append(f"{what}: step{'s' * (len(steps) > 1)} {', '.join(steps[:_LISTED])}{more}.")
+    return replace(
+        report,
+        rules="failed" if retrial.rules_problem else rules if whole else "unchecked",
+        dice="failed" if retrial.dice_problem else dice if whole else "unchecked",
+        older=retrial.older,
+        rulings=rulings(seen),
+        undone=[each.record.step for each in seen if each.undone and each.record.parent is None],
+        rolls=tallies(seen),
+        remarks=remarks,
+    )

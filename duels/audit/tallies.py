@@ -1,0 +1,80 @@
+"""What an auditor wants listed apart: the referee's hand in a duel, and each fighter's dice."""
+
+from collections.abc import Sequence
+from math import sqrt
+
+from msgspec import Struct
+
+from ...events import inputs
+from ...events.common import DiceRolled
+from ...events.inputs import REFEREE
+from ...events.table import Hidden
+from ...projections.narration import written
+from ..notation.lines import write_line
+from ..queries.seat_view import Seen
+from ..repository.codec import decode_input
+
+
+class Ruled(Struct, frozen=True):
+    """A ruling, a yield, or a fork's changes."""
+
+    step: int
+    author: str
+    time: str
+    line: str
+    undone: bool
+
+
+class Tally(Struct, frozen=True):
+    """One fighter's dice of one size and origin, on the live line."""
+
+    fighter: str
+    origin: str
+    sides: int
+    dice: int
+    #: How often each face came up, from 1.
+    faces: list[int]
+    mean: float
+    expected: float
+    #: The distance between those two in standard errors. Fair dice exceed 2 about once in 20 tallies.
+    z: float
+
+
+def _line(seen: Seen) -> str | None:
+    if seen.sealed:
+        hidden = next(event for event in seen.events if isinstance(event, Hidden))
+        return "referee: secret …" if hidden.owner == REFEREE else None
+    given = decode_input(seen.record.input)
+    if isinstance(given, inputs.Fork):
+        changes = [f"{key}={written(value)}" for key, value in given.rules.items()]
+        changes += [f"{n}.{k}={written(v)}" for n, keys in given.sheets.items() for k, v in keys.items()]
+        return f"fork {seen.record.duel_id} with {', '.join(changes)}" if changes else None
+    return write_line(given) if isinstance(given, inputs.Ruling | inputs.Yield) else None
+
+
+def rulings(line: Sequence[Seen]) -> list[Ruled]:
+    return [
+        Ruled(seen.record.step, seen.record.author, seen.record.time, text, seen.undone)
+        for seen in line
+        if (text := _line(seen))
+    ]
+
+
+def tallies(line: Sequence[Seen]) -> list[Tally]:
+    faces: dict[tuple[str, str, int], list[int]] = {}
+    for seen in line:
+        for event in () if seen.undone else seen.events:
+            # After a sealed step the rules have not vouched for these numbers.
+            if isinstance(event, DiceRolled) and all(1 <= die <= event.sides <= 1000 for die in event.dice):
+                for die in event.dice:
+                    key = event.fighter, seen.record.origin, event.sides
+                    faces.setdefault(key, [0] * event.sides)[die - 1] += 1
+    return [_tally(*key, counts) for key, counts in sorted(faces.items())]
+
+
+def _tally(fighter: str, origin: str, sides: int, faces: list[int]) -> Tally:
+    dice = sum(faces)
+    mean, expected = sum(face * count for face, count in enumerate(faces, 1)) / dice, (sides + 1) / 2
+    error = sqrt((sides**2 - 1) / 12 / dice)
+    z = (mean - expected) / error if error else 0.0
+    return Tally(fighter, origin, sides, dice, faces, round(mean, 2), expected, round(z, 2))

@@ -1,0 +1,48 @@
+"""A duel as CSV, a row an event."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from ..notation.text import printable
+from ..queries.replay import sentence
+from ..queries.seat_view import Sight
+from ..repository.codec import encode
+
+COLUMNS = (
+    *("duel", "step", "number", "round", "time", "author", "origin"),
+    *("undone", "type", "fighter", "story", "event"),
+)
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet would run it as a formula.
+    return "'" * value.lstrip().startswith(tuple("=+-@＝＋－＠")) + printable(value)
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> str:
+    """Text stays text. All of it is quoted, since some spreadsheets split at a semicolon."""
+    out = io.StringIO()
+    csv.writer(out, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(map(_cell, r) for r in rows)
+    return out.getvalue()
+
+
+def write(sight: Sight, first: int) -> str:
+    line = sight.line
+    rows: list[Iterable[object]] = [COLUMNS]
+    round = line.at(first - 1).state.round if first else 0
+    for entry, seen in zip(line.walk(first), sight.records(first), strict=True):
+        record = seen.record
+        for number, event in enumerate(seen.events):
+            fighter = getattr(event, "fighter", None) or getattr(event, "owner", "")
+            rows.append(
+                (
+                    *(record.duel_id, record.step, number, round, record.time, record.author, record.origin),
+                    *(int(seen.undone), type(event).__name__, fighter),
+                    *(sentence(line.ruleset, event), encode(event)),
+                )
+            )
+        round = entry.standing.state.round
+    return as_csv(rows)

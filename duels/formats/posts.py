@@ -1,0 +1,102 @@
+"""A duel's story as posts for a chat or a forum."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
+
+from ...errors import MalformedInput
+from ..notation.text import printable
+from ..queries.position import Position, asked_in_words
+from ..queries.replay import Step, marks
+
+_SHORTEST = 200
+# No two forums escape alike, but on all of them a zero-width space breaks up a tag or a mention.
+_BREAK = "\u200b"
+
+
+class Markup(Struct, frozen=True):
+    escape: Callable[[str], str]
+    bold: str
+    struck: str
+    item: str
+    #: The longest post that the usual home of this markup takes.
+    limit: int
+
+
+def _markdown(text: str) -> str:
+    text = re.sub(r"[\\`*_~|\[\]<>#&$]", r"\\\g<0>", text)
+    return re.sub(r"@|:(?=\w+:|//)", rf"\g<0>{_BREAK}", text)
+
+
+def _bbcode(text: str) -> str:
+    return re.sub(r"[\[<@]|&(?=#?\w+;)", rf"\g<0>{_BREAK}", text)
+
+
+MARKUPS = {
+    "markdown": Markup(_markdown, "**{}**", "~~{}~~", "- {}", 2_000),
+    "bbcode": Markup(_bbcode, "[b]{}[/b]", "[s]{}[/s]", "{}", 10_000),
+}
+
+
+def _length(text: str) -> int:
+    # Chats count in UTF-16, where an emoji is two.
+    return len(text.encode("utf-16-le")) // 2
+
+
+def _pieces(markup: Markup, text: str, room: int) -> Iterator[str]:
+    """The text escaped, in as many pieces as it needs. It is cut first, so that no escape is cut."""
+    text = printable(text).replace("\n", " ").strip()
+    while text:
+        end = min(len(text), room)
+        while (over := _length(markup.escape(text[:end])) - room) > 0:
+            end -= max(1, over // 2)
+        if end < len(text) and (space := text.rfind(" ", end // 2, end)) > 0:
+            end = space
+        yield markup.escape(text[:end].rstrip())
+        text = text[end:].lstrip()
+
+
+def _items(markup: Markup, label: str, text: str, limit: int, *, struck: bool = False) -> list[str]:
+    start = markup.bold.format(markup.escape(printable(label))) + " "
+    wrap = markup.struck if struck else "{}"
+    room = limit - _length(markup.item.format(start + wrap.format("")))
+    return [markup.item.format(start + wrap.format(piece)) for piece in _pieces(markup, text, max(room, 8))]
+
+
+def _blocks(markup: Markup, steps: Sequence[Step], end: Position, limit: int) -> Iterator[list[str]]:
+    """Lines that belong together in one post, if they fit."""
+    title = end.title or end.name or " against ".join(end.fighters)
+    yield [*(markup.bold.format(piece) for piece in _pieces(markup, title, limit - 10)), ""]
+    for step in steps:
+        told = " ".join(step.story) or step.line or ""
+        told += "".join(f" ({mark})" for mark in marks(step))
+        forks = " ".join(text for fork in step.forks for text in fork.story)
+        yield [
+            *_items(markup, str(step.step), told, limit, struck=step.undone),
+            *_items(markup, "Fork", forks, limit),
+        ]
+    now = [f"{name}: {status}" for name, status in end.status.items()]
+    now += [asked_in_words(name, asked) for name, asked in end.waiting.items()]
+    now += ["The dice are known."] * end.known_dice
+    lines = [line for text in now for line in _items(markup, "Now", text, limit)]
+    yield ["", *lines]
+
+
+def posts(format: str, steps: Sequence[Step], end: Position, limit: int | None) -> list[str]:
+    """Split between steps, or within one that is too long for a post. A limit of 0 gives one post."""
+    markup = MARKUPS[format]
+    if limit is not None and limit != 0 and limit < _SHORTEST:
+        raise MalformedInput(f"A post's limit is at least {_SHORTEST} characters, or 0 for none.")
+    limit = markup.limit if limit is None else limit or 2**31
+    made: list[list[str]] = [[]]
+    used = 0
+    for block in _blocks(markup, steps, end, limit):
+        whole = "\n".join(block)
+        for part in [whole] if _length(whole) <= limit else block:
+            if used + _length(part) > limit:
+                made.append([])
+                used = 0
+            made[-1].append(part)
+            used += _length(part) + 1
+    return [text for post in made if (text := "\n".join(post).strip("\n"))]

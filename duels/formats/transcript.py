@@ -1,0 +1,106 @@
+"""Writes a duel as a `.duel` file. A fork is flattened: its changes become the referee's lines."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import tomli_w
+from msgspec.structs import replace
+
+from ...commands.settings import Key, keys_of
+from ...commands.setup import plain
+from ...events import common, inputs, table
+from ...events.inputs import Input
+from ..decider.decide import set_up_of
+from ..decider.setup import SetUp
+from ..decider.state import opening
+from ..notation.lines import write_line
+from ..queries.replay import sentence
+from ..queries.seat_view import Seen, Sight
+from ..repository.codec import decode_input
+from ..repository.stream import Line
+
+
+def _keys(values: Mapping[str, Any], keys: Mapping[str, Key]) -> dict[str, Any]:
+    # TOML has no null.
+    return {
+        k: "none" if v is None else v
+        for k, v in values.items()
+        if v is not None or keys[k].default is not None
+    }
+
+
+def write_head(set_up: SetUp) -> str:
+    """With every value in full, so that the file means the same after a default changes."""
+    ruleset = set_up.ruleset
+    usual = "seeded" if set_up.seeded else "table"
+    top = {
+        "ruleset": ruleset.name,
+        "title": set_up.title,
+        "dice": usual,
+        "words": set_up.words,
+        "seed": set_up.seed,
+    }
+    parts = [
+        tomli_w.dumps({key: value for key, value in top.items() if value}),
+        "[house_rules]\n" + tomli_w.dumps(_keys(plain(set_up.rules), keys_of(ruleset.house_rules))),
+    ]
+    for sheet in set_up.sheets:
+        own = {"dice": "table"} if set_up.seeded and sheet.name not in set_up.seeded else {}
+        parts.append("[[fighters]]\n" + tomli_w.dumps(_keys(plain(sheet), keys_of(ruleset.sheet)) | own))
+    return "\n".join([*parts, "---\n"])
+
+
+def _fork_rulings(seen: Seen) -> Iterator[Input]:
+    fork = decode_input(seen.record.input)
+    # The head already has what a fork at step 0 changed, except for current values.
+    in_head = seen.record.step == 0
+    if isinstance(fork, inputs.Fork) and not in_head:
+        # As they were typed: a sheet's key may share its name with a current value.
+        yield from (inputs.Rule(key, value) for key, value in fork.rules.items())
+        yield from (inputs.Set(name, *each) for name, keys in fork.sheets.items() for each in keys.items())
+    for event in seen.events:
+        match event:
+            case common.ValueSet(fighter=name, key=key, value=value) if in_head:
+                yield inputs.Set(name, key, value)
+            case table.DiceChanged(fighter=name, mode=mode):
+                yield inputs.SetDice(name, mode)
+
+
+def _over_before(sight: Sight, fork: Seen) -> bool:
+    parent = Line(sight.line.tx, str(fork.record.parent), sight.line.recent)
+    return parent.at(fork.record.step).state.outcome is not None
+
+
+def write(sight: Sight, *, with_secrets: bool) -> Iterator[str]:
+    ruleset, records = sight.line.ruleset, sight.records()
+    start = max(i for i, seen in enumerate(records) if any(isinstance(e, table.Opened) for e in seen.events))
+    opened = next(event for event in records[start].events if isinstance(event, table.Opened))
+    seed = sight.seed(records[0], with_secrets=with_secrets)
+    yield write_head(replace(set_up_of(ruleset, opening(ruleset, opened)), seed=seed))
+    renumbered, count, cut = {0: 0}, 0, ""
+    for seen in records[start:]:
+        record, seed = seen.record, sight.seed(seen, with_secrets=with_secrets)
+        lines = []
+        if record.parent is not None:
+            # New dice for a duel that is over are no part of its story.
+            if any(isinstance(e, table.Committed) for e in seen.events) and _over_before(sight, seen):
+                continue
+            lines = list(map(write_line, _fork_rulings(seen)))
+            # A commit line would ask for new words, which the fork did not.
+            if seed and not opened.words and any(isinstance(e, table.Committed) for e in seen.events):
+                lines.append(f"referee: commit {seed}")
+        elif seen.sealed:
+            hidden = next(event for event in seen.events if isinstance(event, table.Hidden))
+            yield f"# {sentence(ruleset, hidden)}\n"
+            # What follows cannot be played without it, but can still be read.
+            cut = cut if hidden.owner == inputs.REFEREE else "# "
+        elif record.step:
+            given = decode_input(record.input)
+            if isinstance(given, inputs.Undo):
+                given = inputs.Undo(renumbered[given.step])
+                # All that it undid has been left out.
+                lines = [write_line(given)] if given.step < count else []
+            else:
+                lines = [write_line(given) + (f" {seed}" if seed else "")]
+        yield from (f"{cut}{line}\n" for line in lines)
+        renumbered[record.step] = count = count + len(lines)

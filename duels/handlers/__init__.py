@@ -1,0 +1,1 @@
+"""Everything that adds to the log. Each handler loads, decides and appends."""

@@ -1,0 +1,1 @@
+"""Text in: lines of the notation, `.duel` files and sheet files."""

@@ -1,0 +1,155 @@
+"""Reads a `.duel` file: a TOML head, a line `---`, and one input a line."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from ...commands.settings import key_of, match_keys, plain_word
+from ...commands.setup import read_house_rules, read_sheets
+from ...errors import MalformedInput, Refusal
+from ...events import limits
+from ...events.inputs import DiceMode
+from ..decider.registry import get_ruleset, ruleset_names
+from ..decider.setup import SetUp
+from .lines import is_blank
+from .text import file_lines, read_file, split_lines, storable
+
+_HEAD_KEYS = ("ruleset", "title", "dice", "words", "seed", "house_rules", "fighters")
+# Word processors turn --- into one dash or two.
+_DIVIDER = re.compile(r"\s*(?:-{3,}|-?[–—―−][-–—―−]*)\s*(?:#.*)?")
+_ASSIGNMENT = re.compile(r"([^=#\"']*=\s*)(.*)")
+_PLAIN = str.maketrans("“”„‘’−–", '"""\'\'--')
+_LARGEST_HEAD = 200_000
+
+
+class DuelFile(Struct, frozen=True):
+    #: As typed, so that a sweep can change a key and have the derived ones follow.
+    head: dict[str, Any]
+    setup: SetUp
+    #: The inputs, each with its line number.
+    lines: list[tuple[int, str]]
+    source: str | None = None
+
+
+def read_duel_file(data: bytes | str, source: str | None = None) -> DuelFile:
+    head_lines: list[str] = []
+    try:
+        lines = file_lines(data)
+        if not any(map(str.strip, lines)):
+            raise MalformedInput("It is empty.")
+        end = next(
+            (index for index, line in enumerate(lines) if line and _DIVIDER.fullmatch(line)), len(lines)
+        )
+        head_lines = lines[:end]
+        body = [
+            (number, line)
+            for number, line in enumerate(lines[end + 1 :], end + 2)
+            if line and not is_blank(line)
+        ]
+        if len(body) > limits.STEPS:
+            raise MalformedInput(f"It has {len(body):,} inputs; a duel's limit is {limits.STEPS:,} steps.")
+        head = match_keys(read_toml("\n".join(head_lines)), _HEAD_KEYS, "a key of the head")
+        return DuelFile(head, read_setup(head), body, source)
+    except Refusal as refusal:
+        raise refusal.at(source, _line_of(refusal, head_lines)) from None
+
+
+def _line_of(refusal: Refusal, head: list[str]) -> int | None:
+    """TOML keeps no positions, so find the key that the refusal names, on the sheet that it names."""
+    owner, _, cause = refusal.cause.rpartition("'s sheet: ")
+    head = head[:2000]
+    start = next((index for index, line in enumerate(head) if owner and f'"{owner}"' in line), 0)
+    named = plain_word(cause.split(" ")[0].strip("':")).rpartition(".")[2]
+    quoted = re.search(r"'([^']+)'", cause)
+    for number, line in enumerate(head[start:], start + 1):
+        key, equals, value = line.partition("=")
+        if equals and plain_word(key).rpartition(".")[2] == named:
+            return number
+        if equals and quoted and value.strip(" \"'") == quoted[1]:
+            return number
+    return start + 1 if owner and head else None
+
+
+def read_toml(text: str) -> dict[str, Any]:
+    """TOML as written, or else as it was before a word processor improved it."""
+    if len(text) > _LARGEST_HEAD:
+        raise MalformedInput(
+            f"The head is longer than {_LARGEST_HEAD:,} characters.", "Is the line --- missing?"
+        )
+    lines = split_lines(text)
+    for number, line in enumerate(lines, 1):
+        # The TOML parser takes quadratic time over a long dotted key.
+        if line.partition("=")[0].partition("#")[0].count(".") > 100:
+            raise MalformedInput("That is not a key.").at(None, number)
+    try:
+        try:
+            return tomllib.loads("\n".join(lines))
+        except tomllib.TOMLDecodeError:
+            return tomllib.loads("\n".join(map(_repaired, lines)))
+    except (ValueError, RecursionError) as error:
+        found = re.fullmatch(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", str(error))
+        number = int(found[2]) if found and found[2] else len(lines)
+        hint = "Text goes in quotes, and a line --- comes before the inputs."
+        cause = found[1] if found else "a value is too long or too deep"
+        raise MalformedInput(f"This is not TOML: {cause}.", hint).at(
+            None, number if found else None
+        ) from None
+
+
+def read_toml_file(path: str | os.PathLike[str]) -> dict[str, Any]:
+    try:
+        return read_toml("\n".join(file_lines(read_file(path))))
+    except Refusal as refusal:
+        raise refusal.at(os.fspath(path)) from None
+
+
+def _repaired(line: str) -> str:
+    line = "".join(" " if letter.isspace() else letter for letter in line)
+    match = _ASSIGNMENT.fullmatch(line)
+    if not match:
+        return line.lower() if line.lstrip().startswith("[") else line.translate(_PLAIN)
+    key, value = match.groups()
+    if value.partition("#")[0].strip().lower() in ("true", "false"):
+        return key + value.lower()
+    if curly := re.fullmatch(r"[“”„]([^\"]*?)[“”\"]\s*(?:#.*)?|[‘’]([^\"]*)[‘’']\s*(?:#.*)?", value):
+        return f'{key}"{curly[1] or curly[2] or ""}"'
+    return key + (value if re.fullmatch(r"(\".*\"|'.*')\s*(#.*)?", value) else value.translate(_PLAIN))
+
+
+def read_setup(typed: Mapping[str, Any]) -> SetUp:
+    """Check a head, whether it came from a file or from a program."""
+    head = match_keys(typed, _HEAD_KEYS, "a key of the head")
+    if not isinstance(head.get("ruleset"), str):
+        raise MalformedInput("The head must name its ruleset.", f"Installed: {', '.join(ruleset_names())}.")
+    ruleset = get_ruleset(head["ruleset"])
+    fighters, rules = head.get("fighters", []), head.get("house_rules", {})
+    if not isinstance(fighters, list | tuple) or not all(isinstance(each, Mapping) for each in fighters):
+        raise MalformedInput("fighters must be sheets, each under its own [[fighters]].")
+    if not isinstance(rules, Mapping):
+        raise MalformedInput("house_rules must be keys under [house_rules].")
+    dice = key_of("dice", DiceMode)
+    usual = dice.read(head.get("dice", "seeded"))
+    own = [[value for key, value in each.items() if plain_word(key) == "dice"] for each in fighters]
+    modes = [dice.read(mode[0]) if mode else usual for mode in own]
+    sheets = read_sheets(
+        ruleset, [{k: v for k, v in each.items() if plain_word(k) != "dice"} for each in fighters]
+    )
+    return SetUp(
+        ruleset,
+        sheets,
+        read_house_rules(ruleset, rules),
+        _read_title(head.get("title", "")),
+        tuple(sheet.name for sheet, mode in zip(sheets, modes, strict=True) if mode == "seeded"),
+        key_of("words", bool).read(head.get("words", False)),
+        key_of("seed", str | None).read(head.get("seed")) or None,
+    )
+
+
+def _read_title(title: object) -> str:
+    if not isinstance(title, str) or len(title) > limits.NOTE:
+        raise MalformedInput(f"title must be text of at most {limits.NOTE:,} characters.")
+    return " ".join(storable(title).split())

@@ -1,0 +1,241 @@
+"""One line of the notation, read into what it asks for, and an input written back as a line."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from ...commands.names import find_name, name_key
+from ...commands.ruleset import RuleSet
+from ...commands.settings import whole_number
+from ...commands.spelling import read_cards, read_move
+from ...errors import IllegalMove, MalformedInput, nearest, quote
+from ...events import inputs, limits
+from ...events.inputs import REFEREE, Input
+from ...projections.narration import written
+
+RULINGS = {
+    "note": "note TEXT",
+    "secret": "secret TEXT",
+    "set": "set NAME KEY VALUE",
+    "bonus": "bonus NAME NUMBER",
+    "momentum": "momentum NAME",
+    "rule": "rule KEY=VALUE",
+    "dice": "dice NAME seeded|table",
+    "undo": "undo [STEP]",
+    "end": "end NAME|draw",
+    "reveal": "reveal",
+    "commit": "commit",
+}
+_LONGEST_LINE = limits.NOTE + 200
+_MOST_ORDERS = 40
+
+
+class Orders(Struct, frozen=True):
+    """Standing orders. They are private, so they are no step."""
+
+    fighter: str
+    moves: tuple[str, ...]
+
+
+class UndoLast(Struct, frozen=True):
+    """`undo` with no step: which one it means depends on the duel."""
+
+
+class NewSeed(Struct, frozen=True):
+    """`commit`, with the seed itself where a file carries it."""
+
+    seed: str | None
+
+
+class NextRoll(Struct, frozen=True):
+    """What follows an `@`: the next roll, whoever's it is."""
+
+    dice: tuple[int, ...]
+
+
+#: A fighter's name is empty where the line left it out.
+Request = Input | Orders | UndoLast | NewSeed | NextRoll
+
+
+def is_blank(line: str) -> bool:
+    return line.lstrip()[:1] in ("", "#")
+
+
+def read_line(ruleset: RuleSet[Any], names: Sequence[str], line: str) -> list[Request]:
+    if is_blank(line):
+        return []
+    if len(line) > _LONGEST_LINE:
+        raise MalformedInput(f"The line has {len(line):,} characters; a note's limit is {limits.NOTE:,}.")
+    speaker, colon, rest = line.partition(":")
+    if not colon or "#" in speaker:
+        speaker, rest = "", line
+    elif name_key(speaker) == REFEREE:
+        return [_read_ruling(names, rest)]
+    else:
+        speaker = find_name(speaker, names)
+    return list(_read_play(ruleset, names, speaker, rest))
+
+
+def _verb(text: str) -> tuple[str, str]:
+    verb, rest = [*text.split(maxsplit=1), "", ""][:2]
+    return verb.lower(), rest.strip()
+
+
+def _free_text(text: str, what: str) -> str:
+    if not 1 <= len(text) <= limits.NOTE:
+        raise MalformedInput(f"A {what} has 1 to {limits.NOTE:,} characters, not {len(text):,}.")
+    return text
+
+
+def _read_play(ruleset: RuleSet[Any], names: Sequence[str], name: str, text: str) -> Iterator[Request]:
+    verb, rest = _verb(text)
+    if verb == "word":
+        yield inputs.Word(name, _free_text(" ".join(rest.partition("#")[0].split()), "word"))
+        return
+    first, *rolls = text.partition("#")[0].split("@")
+    verb, rest = _verb(first)
+    if verb == "roll":
+        yield inputs.Roll(name, _read_dice(rest))
+    elif verb == "draw":
+        yield inputs.Draw(name, read_cards(ruleset, rest))
+    elif verb == "yield" and not rest:
+        yield inputs.Yield(name)
+    elif verb == "orders":
+        yield Orders(name, _read_orders(ruleset, names, rest))
+    elif verb or name:
+        try:
+            yield inputs.Move(name, read_move(ruleset, first, names))
+        except MalformedInput as refusal:
+            if verb in RULINGS:
+                raise MalformedInput(refusal.cause, f"A ruling begins 'referee: {verb}'.") from None
+            speakers = [each for each in (*names, REFEREE) if name_key(each).split()[0] == verb]
+            if speakers and not name:
+                raise MalformedInput(
+                    refusal.cause, f"A colon follows the name: '{speakers[0]}: …'."
+                ) from None
+            raise
+    for roll in rolls:
+        yield NextRoll(_read_dice(roll))
+
+
+def _read_dice(text: str) -> tuple[int, ...]:
+    numbers = text.replace(",", " ").split()
+    if len(numbers) > limits.DICE:
+        raise MalformedInput(f"That is {len(numbers):,} dice; the limit is {limits.DICE}.")
+    if not numbers or not all(re.fullmatch("[0-9]{1,9}", number) for number in numbers):
+        raise MalformedInput(f"{quote(text.strip())} is not a roll.", "Give a number for each die: roll 3 4.")
+    return tuple(map(int, numbers))
+
+
+def _read_orders(ruleset: RuleSet[Any], names: Sequence[str], text: str) -> tuple[str, ...]:
+    if text.lower() == "none":
+        return ()
+    moves = text.split(",")
+    if not text or len(moves) > _MOST_ORDERS:
+        raise MalformedInput(f"Orders are 1 to {_MOST_ORDERS} answers with commas between, or 'none'.")
+    orders = tuple(read_move(ruleset, move, names) for move in moves)
+    for move in orders:
+        if ruleset.answers is not None and ruleset.kind(move) not in ruleset.answers:
+            raise IllegalMove(
+                f"{quote(move)} never answers an opponent's move, so it cannot be a standing order.",
+                f"The answers are: {', '.join(ruleset.answers)}.",
+            )
+    return orders
+
+
+def _read_ruling(names: Sequence[str], text: str) -> Request:
+    verb, rest = _verb(text)
+    if verb in ("note", "secret"):
+        return (inputs.Note if verb == "note" else inputs.Secret)(_free_text(rest, "note"))
+    verb, rest = _verb(text.partition("#")[0])
+    if verb not in RULINGS:
+        hint = f"{nearest(verb, RULINGS)} The referee may: {', '.join(RULINGS)}."
+        raise MalformedInput(f"{quote(verb)} is not a ruling.", hint)
+    try:
+        return _read_arguments(names, verb, rest.split())
+    except ValueError:
+        raise MalformedInput(f"{quote(text.strip())} cannot be read.", f"Write: {RULINGS[verb]}.") from None
+
+
+def _read_arguments(names: Sequence[str], verb: str, words: list[str]) -> Request:
+    match verb, words:
+        case "set", _:
+            name, rest = _leading_name(names, words)
+            key, value = rest.split("=", 1) if "=" in rest else rest.split(" ", 1)
+            return inputs.Set(name, key.strip(), unquoted(value))
+        case "bonus", [*who, number] if who:
+            return inputs.Bonus(find_name(" ".join(who), names), whole_number(number))
+        case "momentum", [_, *_]:
+            return inputs.Momentum(find_name(" ".join(words), names))
+        case "rule", _:
+            key, value = " ".join(words).split("=", 1)
+            return inputs.Rule(key.strip(), unquoted(value))
+        case "dice", [*who, mode] if who and mode.lower() in ("seeded", "table"):
+            seeded = mode.lower() == "seeded"
+            return inputs.SetDice(find_name(" ".join(who), names), "seeded" if seeded else "table")
+        case "undo", []:
+            return UndoLast()
+        case "undo", [step]:
+            return inputs.Undo(whole_number(step))
+        case "end", [_, *_]:
+            winner = " ".join(words)
+            return inputs.End(None if winner.lower() == "draw" else find_name(winner, names))
+        case "reveal", []:
+            return inputs.Reveal()
+        case "commit", _:
+            return NewSeed(" ".join(words) or None)
+    raise ValueError(verb)
+
+
+def unquoted(value: str) -> str:
+    return value.strip().strip("\"'“”‘’")
+
+
+def _leading_name(names: Sequence[str], words: list[str]) -> tuple[str, str]:
+    """Split `Fell Beast con 12` after the longest run of words that is a name, or else starts one."""
+    keys = [name_key(name) for name in names]
+    ends = range(min(len(words) - 1, limits.NAME), 0, -1)
+    runs = [(end, name_key(" ".join(words[:end]))) for end in ends]
+    whole = [end for end, run in runs if run in keys and (len(words) - end > 1 or "=" in words[-1])]
+    begun = [end for end, run in runs if any(key.startswith(run) for key in keys)]
+    if not runs:
+        raise ValueError(words)
+    end = [*whole, *begun, 1][0]
+    return find_name(" ".join(words[:end]), names), " ".join(words[end:])
+
+
+def speaker_of(given: Input | Orders) -> str:
+    return given.fighter if isinstance(given, inputs.FighterInput | Orders) else REFEREE
+
+
+def write_line(given: Input) -> str:
+    return f"{speaker_of(given)}: {_written(given)}"
+
+
+def _written(given: Input) -> str:
+    match given:
+        case inputs.Move(move=move):
+            return move
+        case inputs.Roll(dice=dice):
+            return f"roll {' '.join(map(str, dice))}"
+        case inputs.Draw(cards=cards):
+            return f"draw {' '.join(cards)}"
+        case inputs.Word(text=text) | inputs.Note(text=text) | inputs.Secret(text=text):
+            return f"{type(given).__name__.lower()} {text}"
+        case inputs.Set(fighter=name, key=key, value=value):
+            return f"set {name} {key} {written(value) or []}"
+        case inputs.Bonus(fighter=name, bonus=bonus):
+            return f"bonus {name} {bonus:+}"
+        case inputs.Momentum(fighter=name):
+            return f"momentum {name}"
+        case inputs.Rule(key=key, value=value):
+            return f"rule {key}={written(value)}"
+        case inputs.SetDice(fighter=name, mode=mode):
+            return f"dice {name} {mode}"
+        case inputs.Undo(step=step):
+            return f"undo {step}"
+        case inputs.End(winner=winner):
+            return f"end {winner or 'draw'}"
+    return type(given).__name__.lower()

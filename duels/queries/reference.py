@@ -1,0 +1,75 @@
+"""What a rule set offers, drawn from its code."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct, to_builtins
+
+from ...commands.ruleset import RuleSet
+from ...commands.settings import Key, key_of, keys_of
+from ..notation.lines import RULINGS
+
+
+class MoveRow(Struct, frozen=True):
+    move: str
+    #: Under the default house rules.
+    cost: str
+    help: str
+
+
+class KeyInfo(Struct, frozen=True):
+    key: str
+    #: The values that it takes, in words.
+    takes: str
+    help: str
+    default: Any = None
+    required: bool = False
+
+
+class Rules(Struct, frozen=True, kw_only=True):
+    name: str
+    title: str
+    version: int
+    credit: str
+    #: The fewest and the most.
+    fighters: tuple[int, int]
+    moves: list[MoveRow]
+    #: The moves that standing orders may hold, spelt out.
+    answers: list[str]
+    sheet: list[KeyInfo]
+    house_rules: list[KeyInfo]
+    #: The current values that `referee: set` takes, besides the sheet's keys.
+    settable: list[KeyInfo]
+    rulings: list[str]
+    ready_made: list[dict[str, Any]]
+
+
+def _keys(keys: Iterable[Key]) -> list[KeyInfo]:
+    return [KeyInfo(k.name, k.allowed, k.description, to_builtins(k.default), k.required) for k in keys]
+
+
+def _answers(ruleset: RuleSet[Any]) -> list[str]:
+    """An answer that takes a card, as `play` does, is given with each card."""
+    found: list[str] = []
+    for name in [info.name for info in ruleset.moves] if ruleset.answers is None else ruleset.answers:
+        spelt = (ruleset.spell([*name.split(), card.lower()]) for card in ruleset.deck)
+        found += [move for move in spelt if move] or [name]
+    return found
+
+
+def rules_of(ruleset: RuleSet[Any]) -> Rules:
+    shorthands = [KeyInfo(name, "text", each.help) for name, each in ruleset.shorthands.items()]
+    return Rules(
+        name=ruleset.name,
+        title=ruleset.title or ruleset.name,
+        version=ruleset.version,
+        credit=ruleset.credit,
+        fighters=ruleset.fighters,
+        moves=[MoveRow(info.name, info.cost, info.help) for info in ruleset.moves],
+        answers=_answers(ruleset),
+        sheet=_keys(keys_of(ruleset.sheet).values()) + shorthands,
+        house_rules=_keys(keys_of(ruleset.house_rules).values()),
+        settable=_keys(key_of(name, kind) for name, kind in ruleset.settable.items()),
+        rulings=[form for verb, form in RULINGS.items() if verb != "momentum" or ruleset.give_momentum],
+        ready_made=to_builtins(list(ruleset.ready_made)),
+    )

@@ -1,0 +1,143 @@
+"""A duel's steps, told with their arithmetic, as one seat sees them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import UNSET, Struct, UnsetType, json
+from msgspec.structs import replace
+
+from ...commands.ruleset import RuleSet
+from ...events.common import Event, RuleChanged, SheetChanged
+from ...events.inputs import FighterInput, Input
+from ...events.table import Committed, DiceKnown, Hidden, Opened, TableEvent
+from ...projections.narration import narrate_shared
+from ..notation.lines import write_line
+from ..repository.codec import decode_input
+from .position import Position, position
+from .seat_view import Seen, Sight
+
+
+class ForkRecord(Struct, frozen=True):
+    """A fork that this line takes after a step, with what it changed."""
+
+    duel: str
+    author: str
+    time: str
+    story: list[str]
+    events: list[dict[str, Any]]
+    hash: str
+
+
+class Step(Struct, frozen=True, kw_only=True):
+    step: int
+    #: The duel that recorded it: this one, or an ancestor.
+    duel: str
+    #: The round in which its input was given.
+    round: int
+    #: Whose step it is; None for the opening and for rulings.
+    fighter: str | None
+    #: Its input in the notation; None for the opening, and where it is hidden from this seat.
+    line: str | None
+    author: str
+    time: str
+    #: typed, seeded, order or bot.
+    origin: str
+    story: list[str]
+    events: list[dict[str, Any]]
+    undone: bool
+    hash: str
+    forks: list[ForkRecord]
+    #: The position after it, if that was asked for.
+    position: Position | UnsetType = UNSET
+
+
+def sentence(ruleset: RuleSet[Any], event: Event) -> str:
+    own = None if isinstance(event, TableEvent) else ruleset.narrate(event)
+    return narrate_shared(event) if own is None else own
+
+
+def _story(ruleset: RuleSet[Any], seen: Seen, seeded: bool) -> list[str]:
+    # Where people roll all the dice, the seed is no part of the story.
+    quiet: tuple[type[Event], ...] = () if seeded else (DiceKnown,)
+    if seen.record.parent is not None and not seeded:
+        quiet += (Committed,)
+    told = [sentence(ruleset, event) for event in seen.events if not isinstance(event, quiet)]
+    return [each for each in told if each]
+
+
+def _changes(before: Opened | None, events: Sequence[Event]) -> list[str]:
+    """A fork at step 0 sets the duel up anew; this says what is different."""
+    after = next((event for event in events if isinstance(event, Opened)), None)
+    if before is None or after is None:
+        return []
+    changes: list[Event] = [
+        RuleChanged(key, value)
+        for key, value in after.house_rules.items()
+        if before.house_rules.get(key) != value
+    ]
+    for old, new in zip(before.sheets, after.sheets, strict=True):
+        if differences := {key: value for key, value in new.items() if old.get(key) != value}:
+            changes.append(SheetChanged(new["name"], differences))
+    return list(map(narrate_shared, changes))
+
+
+def _as_json(events: Sequence[Event]) -> list[dict[str, Any]]:
+    return json.decode(json.encode(events), type=list[dict[str, Any]])
+
+
+def _whose(seen: Seen, given: Input | None) -> str | None:
+    if given is None:
+        owner = next(event.owner for event in seen.events if isinstance(event, Hidden))
+        return None if owner == "referee" else owner
+    return given.fighter if isinstance(given, FighterInput) else None
+
+
+def tell(sight: Sight, first: int, last: int, *, positions: bool = False) -> list[Step]:
+    line, ruleset = sight.line, sight.line.ruleset
+    steps: list[Step] = []
+    round = line.at(first - 1).state.round if first else 0
+    opened = None
+    for entry, seen in zip(line.walk(first, last), sight.records(first), strict=False):
+        record, standing = entry.record, entry.standing
+        story, events = _story(ruleset, seen, bool(standing.seeded)), _as_json(seen.events)
+        if record.parent is None:
+            given = None if seen.sealed else decode_input(record.input)
+            steps.append(
+                Step(
+                    step=record.step,
+                    duel=record.duel_id,
+                    round=round,
+                    fighter=_whose(seen, given),
+                    line=write_line(given) if given and record.step else None,
+                    author=record.author,
+                    time=record.time,
+                    origin=record.origin,
+                    story=story,
+                    events=events,
+                    undone=seen.undone,
+                    hash=record.hash,
+                    forks=[],
+                )
+            )
+        else:
+            # A fork at step 0 opens the duel again, which is worth telling only where it differs.
+            story[1:] = _changes(opened, seen.events) + [s for s in story[1:] if s not in steps[-1].story]
+            fork = ForkRecord(record.duel_id, record.author, record.time, story, events, record.hash)
+            steps[-1].forks.append(fork)
+        if positions:
+            shown = line.now if record.hash == line.head.hash else standing
+            steps[-1] = replace(steps[-1], position=position(sight, shown))
+        opened = next((event for event in seen.events if isinstance(event, Opened)), opened)
+        round = standing.state.round
+    return steps
+
+
+def marks(step: Step) -> list[str]:
+    """How a step came about, where that is not simply its fighter's own choice or duellog's dice."""
+    by_chance = (step.line or "").startswith((f"{step.fighter}: roll ", f"{step.fighter}: draw "))
+    return [
+        *(["typed"] if by_chance and step.origin == "typed" else []),
+        *{"order": ["standing order"], "bot": ["bot"]}.get(step.origin, []),
+        *([f"entered by the {step.author}"] if step.fighter and step.author != step.fighter else []),
+        *(["undone"] if step.undone else []),
+    ]

@@ -1,0 +1,1 @@
+"""Streams of steps, loaded and saved."""

@@ -1,0 +1,168 @@
+"""Remakes the derived tables from the steps, and looks for damage that belongs to no one duel."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from msgspec import Struct
+
+from ...errors import NotFound, StoreError
+from ...store import derived, ledgers, log
+from ...store.backend import EVERYTHING
+from ...store.chain import Problem, check_chain
+from ...store.database import Store
+from ...store.transaction import Transaction
+from ..decider import dice
+from . import summaries
+from .stream import Line
+from .summaries import Derived
+
+_PAGE = 100
+#: Stands for the duel in a problem that is no one duel's.
+WHOLE_STORE = "(store)"
+#: Told how much is done, and of how much.
+Progress = Callable[[int, int], object]
+
+
+class Rebuilt(Struct, frozen=True, kw_only=True):
+    #: No duel is damaged.
+    ok: bool
+    duels: int
+    #: How many of them had derived rows that were missing, wrong or out of date.
+    mended: int
+    #: Duels whose steps cannot be trusted or read. Their derived rows are left as they were, as evidence.
+    damaged: list[Problem]
+
+
+def _pages(store: Store) -> Iterator[list[str]]:
+    after = ""
+    while True:
+        with store.reading() as tx:
+            page = log.mentioned(tx, _PAGE, after)
+        yield page
+        if len(page) < _PAGE:
+            return
+        after = page[-1]
+
+
+def every_id(store: Store) -> Iterator[str]:
+    """A page at a time, with no transaction held in between."""
+    for page in _pages(store):
+        yield from page
+
+
+def _wanted(tx: Transaction, duel: str) -> Derived | Problem | None:
+    """The derived rows that the duel's steps give; None if there is no such duel."""
+    records = log.read(tx, duel)
+    if problem := check_chain(records, may_be_sealed=False).problem:
+        where = "" if problem.duel == duel else f"It goes on from duel {problem.duel}, which is damaged. "
+        return Problem("chain", duel, problem.step, where + problem.message)
+    if loss := log.lost(tx, duel, records):
+        return Problem("chain", duel, loss.step, f"The duel {loss.what}.")
+    if not records:
+        return None
+    try:
+        return summaries.derive(Line(tx, duel), also_at=set(derived.snapshot_steps(tx, duel)))
+    except (StoreError, NotFound) as error:
+        return Problem("rules", duel, None, str(error).partition("\n")[0])
+
+
+def _replace(tx: Transaction, duel: str, wanted: Derived | None) -> None:
+    derived.forget(tx, duel)
+    if wanted:
+        summaries.keep(tx, wanted)
+
+
+def _list_anyway(tx: Transaction, duel: str) -> None:
+    """A damaged duel stays in the lists if it can, where it also keeps its seed from becoming public."""
+    if derived.summary(tx, duel) is None and not log.lost(tx, duel, log.read(tx, duel)):
+        with suppress(StoreError, NotFound):
+            wanted = summaries.derive(Line(tx, duel))
+            derived.add_summary(tx, wanted.summary, wanted.name_keys)
+
+
+def _mend(store: Store, stale: Sequence[tuple[str, Derived | Problem | None]]) -> None:
+    with store.writing(*(duel for duel, _ in stale)) as tx:
+        for duel, wanted in stale:
+            head = log.head(tx, duel)
+            # Somebody may have played since it was read.
+            if not isinstance(wanted, Derived) or head is None or head.hash != wanted.summary.hash:
+                wanted = _wanted(tx, duel)
+            if isinstance(wanted, Problem):
+                _list_anyway(tx, duel)
+            else:
+                _replace(tx, duel, wanted)
+
+
+def rebuild(store: Store, progress: Progress | None = None) -> Rebuilt:
+    """The folding is done outside the writers' locks, and only rows that differ are written."""
+    with store.reading() as tx:
+        total = log.count(tx)
+    duels = mended = 0
+    damaged = []
+    for page in _pages(store):
+        stale = []
+        for duel in page:
+            try:
+                with store.reading() as tx:
+                    wanted = _wanted(tx, duel)
+                    if isinstance(wanted, Problem):
+                        differs = derived.summary(tx, duel) is None
+                    else:
+                        differs = not _is_stored(tx, duel, wanted)
+            except StoreError as error:
+                if not store.is_reachable():
+                    raise
+                wanted, differs = Problem("store", duel, None, str(error)), False
+            if differs:
+                stale.append((duel, wanted))
+            if isinstance(wanted, Problem):
+                damaged.append(wanted)
+            duels += wanted is not None
+            mended += differs and isinstance(wanted, Derived)
+        if stale:
+            _mend(store, stale)
+        if progress:
+            progress(duels, max(duels, total))
+    return Rebuilt(ok=not damaged, duels=duels, mended=mended, damaged=damaged)
+
+
+def _is_stored(tx: Transaction, duel: str, wanted: Derived | None) -> bool:
+    if wanted is None:
+        return not (derived.summary(tx, duel) or derived.entered(tx, duel) or derived.last_snapshot(tx, duel))
+    return summaries.is_stored(tx, wanted)
+
+
+def rebuild_if_empty(store: Store) -> None:
+    """Derived tables may be dropped; the next program to open the store makes them again.
+
+    It is one transaction, since half the summaries could make a seed look free while a duel still uses it.
+    """
+    with store.reading() as tx:
+        if not derived.is_empty(tx) or not log.ids(tx, 1):
+            return
+    with store.writing(EVERYTHING) as tx:
+        page = log.ids(tx, _PAGE) if derived.is_empty(tx) else []
+        while page:
+            for duel in page:
+                if isinstance(wanted := _wanted(tx, duel), Problem):
+                    _list_anyway(tx, duel)
+                else:
+                    _replace(tx, duel, wanted)
+            page = log.ids(tx, _PAGE, page[-1])
+
+
+def stray_damage(store: Store) -> Problem | None:
+    """What no duel's own audit would come across: a broken index, or a row whose very key was altered."""
+    try:
+        with store.reading() as tx:
+            faults = store.backend.faults(tx.cursor)
+            if any(
+                dice.commitment_of(seed) != commitment and not derived.uses_seed(tx, commitment)
+                for commitment, seed in ledgers.all_seeds(tx)
+            ):
+                faults.append("A seed is not the one that its commitment was made for.")
+            strays = {what for what, duel in ledgers.all_damaged(tx) if log.head(tx, duel) is None}
+            faults += [f"The record of a {what} was altered." for what in sorted(strays)]
+    except StoreError as error:
+        faults = [str(error)]
+    return Problem("store", WHOLE_STORE, None, " ".join(faults)) if faults else None

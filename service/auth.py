@@ -1,0 +1,112 @@
+"""Lets a request in, or not, before its body is read."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any
+
+from litestar import Request
+from litestar.connection import ASGIConnection
+from litestar.handlers import BaseRouteHandler
+from litestar.params import QueryParameter
+
+from ..errors import Forbidden, MalformedInput, nearest, quote
+from ..events.inputs import REFEREE, SPECTATOR
+from .executors import Lanes
+from .feed import Feeds
+from .group_commit import Commits
+from .jobs import Analyst
+from .served import Served
+from .tokens import OWNER, THE_OWNER, Holder, Unauthorized
+
+#: A route's `opt` may ask for more than a seat in its duel.
+OWNER_ONLY, REFEREE_ONLY, PLAYERS_ONLY = ({"needs": who} for who in (OWNER, REFEREE, "player"))
+MOST_TOKENS = 100
+
+At = Annotated[int | None, QueryParameter(description="The step; left out, the last.")]
+As = Annotated[
+    str | None,
+    QueryParameter(name="as", description="A fighter, `spectator` or `referee`; left out, the token's seat."),
+]
+Limit = Annotated[int, QueryParameter(ge=1, le=1000, description="The most that one page holds.")]
+After = Annotated[str | None, QueryParameter(description="The `next` of the page before.")]
+
+
+@dataclass(frozen=True)
+class Service:
+    db: str
+    url: str | None
+    log: Served
+    lanes: Lanes
+    commits: Commits
+    feeds: Feeds
+    analyst: Analyst
+    #: A bot's move is play, so it has a process of its own and never waits for analysis.
+    bots: Analyst
+
+
+@dataclass(frozen=True)
+class Visit:
+    """`duel` and `seat` are empty on a route that names no duel."""
+
+    service: Service
+    tokens: list[str]
+    holders: list[Holder]
+    duel: str
+    seat: str
+
+    async def looking_as(self, typed: str | None) -> str:
+        """The referee may look from any seat, and anybody as a spectator."""
+        if typed is None or typed == self.seat:
+            return self.seat
+        seat = await self.service.lanes.quick(self.service.log.seat_named, self.duel, typed)
+        if self.seat != REFEREE and seat not in (self.seat, SPECTATOR):
+            raise Forbidden(f"This token sees the duel as {self.seat}, not as {seat}.")
+        return seat
+
+
+Call = Request[Visit, Any, Any]
+
+
+def _tokens(connection: ASGIConnection[Any, Any, Any, Any]) -> list[str]:
+    scheme, _, token = connection.headers.get("authorization", "").strip().partition(" ")
+    if scheme.lower() != "bearer" or not token.strip():
+        raise Unauthorized(
+            "This needs a token.", "Send the one in your link as 'Authorization: Bearer TOKEN'."
+        )
+    others = connection.headers.get("other-tokens", "").replace(",", " ").split()
+    if len(others) > MOST_TOKENS:
+        raise MalformedInput(f"Other-Tokens has {len(others):,} tokens; the limit is {MOST_TOKENS}.")
+    return [token.strip(), *others]
+
+
+@cache
+def _query_keys(handler: BaseRouteHandler) -> list[str]:
+    fields = handler.parsed_fn_signature.parameters.items()
+    return [
+        kind.name or name
+        for name, field in fields
+        if isinstance(kind := field.kwarg_definition, QueryParameter)
+    ]
+
+
+async def admit(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler) -> None:
+    service: Service = connection.app.state.service
+    tokens = _tokens(connection)
+    holders, duel, seat = await service.lanes.glance(
+        service.log.admit, tokens, connection.path_params.get("duel")
+    )
+    connection.scope["user"] = Visit(service, tokens, holders, duel, seat)
+    needs = handler.opt.get("needs")
+    if needs == OWNER and holders[0] != THE_OWNER:
+        raise Forbidden(
+            "Only the owner may do that.", "duellog serve prints the owner's link when it starts."
+        )
+    if needs == REFEREE and seat != REFEREE:
+        raise Forbidden("Only the referee may do that.")
+    if needs and seat == SPECTATOR:
+        raise Forbidden("A spectator only watches.")
+    # Passing over `?seat=Koll` would show a referee's view to somebody who asked for Koll's.
+    for key in connection.query_params if connection.scope["query_string"] else ():
+        if key not in (known := _query_keys(handler)):
+            hint = "The seat is given by 'as'." if key == "seat" and "as" in known else nearest(key, known)
+            raise MalformedInput(f"{quote(key)} is not a parameter of this route.", hint)

@@ -1,0 +1,43 @@
+"""Lets the inputs that arrive during one commit share the next.
+
+SQLite has one writer, and each commit waits for the disk. Nobody is answered until their input is durable.
+"""
+
+import asyncio
+from collections import deque
+
+from ..duels.queries.position import Position
+from .executors import Lane
+from .served import Served, Work
+
+_MOST = 32
+
+
+class Commits:
+    def __init__(self, log: Served, lane: Lane, *, shared: bool) -> None:
+        """Without `shared`, each input has its own transaction: PostgreSQL runs those side by side."""
+        self._log, self._lane, self._shared = log, lane, shared
+        self._queue: deque[tuple[Work, asyncio.Future[Position | Exception]]] = deque()
+        self._draining: asyncio.Task[None] | None = None
+
+    async def __call__(self, work: Work) -> Position:
+        if not self._shared:
+            return await self._lane(work, self._log)
+        answer: asyncio.Future[Position | Exception] = asyncio.get_running_loop().create_future()
+        self._queue.append((work, answer))
+        if self._draining is None or self._draining.done():
+            self._draining = asyncio.create_task(self._drain())
+        if isinstance(result := await answer, Exception):
+            raise result
+        return result
+
+    async def _drain(self) -> None:
+        while self._queue:
+            batch = [self._queue.popleft() for _ in range(min(len(self._queue), _MOST))]
+            try:
+                results = await self._lane(self._log.together, [work for work, _ in batch])
+            except Exception as error:
+                results = [error] * len(batch)
+            for (_, answer), result in zip(batch, results, strict=True):
+                if not answer.cancelled():
+                    answer.set_result(result)

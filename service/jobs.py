@@ -1,0 +1,98 @@
+"""Queues analysis for a process of its own, so that it never stalls play."""
+
+import asyncio
+import tempfile
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..api import DuelLog
+from ..errors import DuellogError, Refusal
+from .executors import Lane
+from .worker import Worker
+
+SECONDS = 60.0
+#: Runs that may be under way or waiting, in all and for one token.
+QUEUE, QUEUE_EACH = 8, 2
+_KEPT_BYTES = 20_000_000
+
+
+class Busy(Refusal):
+    """Too much analysis is waiting."""
+
+
+def on_duel(db: str, method: str, duel: str, options: dict[str, Any]) -> object:
+    with DuelLog(db) as log:
+        return getattr(log, method)(duel, **options)
+
+
+def on_setup(method: str, text: str, options: dict[str, Any]) -> object:
+    """The library takes a set-up as a path. A request never names one, so it reads none of our files."""
+    with tempfile.TemporaryDirectory(prefix="duellog-") as folder:
+        path = Path(folder, "setup.duel")
+        path.write_text(text, encoding="utf-8")
+        try:
+            return on_rules(method, path, options)
+        except Refusal as refusal:
+            refusal.source = refusal.source and "setup"
+            raise
+
+
+def on_rules(method: str, target: str | Path, options: dict[str, Any]) -> object:
+    found = getattr(DuelLog, method)(target, **options)
+    return found.to_json() if method == "check" else found
+
+
+class Analyst:
+    """One queue and its process. `busy` is what it says when the queue is full."""
+
+    def __init__(self, busy: str) -> None:
+        self._busy = busy
+        self._stopping = False
+        self._turn = asyncio.Lock()
+        self._worker, self._lane = Worker(SECONDS), Lane("analysis", 1)
+        self._waiting: list[Hashable] = []
+        self._kept: OrderedDict[Hashable, bytes] = OrderedDict()
+
+    async def run(
+        self, asker: Hashable, key: Hashable | None, work: Callable[..., object], *args: Any
+    ) -> bytes:
+        """The result as JSON. One with a `key` is kept, since a table of players all ask for the same."""
+        if key in self._kept:
+            return self._kept[key]
+        if len(self._waiting) >= QUEUE or self._waiting.count(asker) >= QUEUE_EACH:
+            raise Busy(self._busy, "Ask again in a few seconds.")
+        self._waiting.append(asker)
+        try:
+            async with self._turn:
+                found = self._kept.get(key) or await self._work(partial(work, *args))
+                if key is not None:
+                    self._keep(key, found)
+                return found
+        finally:
+            self._waiting.remove(asker)
+
+    async def _work(self, work: Callable[[], object]) -> bytes:
+        if self._stopping:
+            raise DuellogError("The server is stopping.")
+        try:
+            return await self._lane(self._worker.run, work)
+        except asyncio.CancelledError:
+            self._worker.stop()
+            raise
+
+    def stop(self) -> None:
+        """Cut the present run short, and begin no other."""
+        self._stopping = True
+        self._worker.stop()
+
+    def close(self) -> None:
+        self.stop()
+        self._lane.close()
+
+    def _keep(self, key: Hashable, found: bytes) -> None:
+        self._kept[key] = found
+        while sum(map(len, self._kept.values())) > _KEPT_BYTES:
+            self._kept.popitem(last=False)

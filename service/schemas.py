@@ -1,0 +1,119 @@
+"""What requests carry, and the answers that are not simply the library's own types."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from ..duels.audit.report import Audit
+from ..duels.queries.position import Position
+from ..duels.queries.replay import Step
+from ..duels.repository.lookup import Listing
+
+MOST_LINES = 1_000
+MOST_ODDS, MOST_REVIEW, MOST_SWEEP, MOST_CHECK = 10_000, 1_000, 10_000, 1_000
+
+Lines = Annotated[list[str], Meta(max_length=MOST_LINES, description="Lines of the notation.")]
+Seed = Annotated[int, Meta(ge=0, le=2**53)]
+
+
+class Body(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class New(Body, frozen=True, kw_only=True):
+    ruleset: str
+    fighters: Annotated[
+        list[dict[str, Any] | str],
+        Meta(description="Each is a sheet with a .duel file's keys, or ready-made: `Koll` or `Kay=Knight`."),
+    ]
+    name: str | None = None
+    title: str = ""
+    house_rules: dict[str, Any] = {}
+    dice: Annotated[str, Meta(description="`seeded` or `table`.")] = "seeded"
+    words: bool = False
+
+
+class Inputs(Body, frozen=True, kw_only=True):
+    lines: Lines
+    key: Annotated[str | None, Meta(description="Makes a retry safe.")] = None
+    expect: Annotated[int | None, Meta(description="The step that the sender saw.")] = None
+
+
+class BotMove(Body, frozen=True, kw_only=True):
+    fighter: str
+    bot: Annotated[str, Meta(description="`random`, `greedy` or `search`.")] = "greedy"
+
+
+class Fork(Body, frozen=True, kw_only=True):
+    at: int
+    name: str | None = None
+    dice: Annotated[str, Meta(description="`same`, `fresh` or `table`.")] = "same"
+    then: Lines = []
+    rules: dict[str, Any] = {}
+    set: Annotated[dict[str, dict[str, Any]], Meta(description="Each fighter's changed keys.")] = {}
+    follow: bool = False
+
+
+class Rename(Body, frozen=True, kw_only=True):
+    name: str
+
+
+class Archive(Body, frozen=True, kw_only=True):
+    archived: bool = True
+
+
+class Seats(Body, frozen=True, kw_only=True):
+    seats: Annotated[list[str], Meta(min_length=1, max_length=100)]
+
+
+class SweepOf(Body, frozen=True, kw_only=True):
+    setup: Annotated[str, Meta(description="The text of a .duel file.")]
+    vary: Annotated[dict[str, Any], Meta(description="The values of each NAME.KEY or rules.KEY.")] = {}
+    forbid: Annotated[
+        dict[str, list[str]], Meta(description="The moves that each fighter goes without.")
+    ] = {}
+    rules: dict[str, Any] = {}
+    set: dict[str, dict[str, Any]] = {}
+    bot: str | dict[str, str] = "greedy"
+    n: Annotated[int, Meta(ge=1, le=MOST_SWEEP)] | None = None
+    seed: Seed = 0
+
+
+class CheckOf(Body, frozen=True, kw_only=True):
+    """Give either a rule set's name or the text of a .duel file."""
+
+    ruleset: str | None = None
+    setup: str | None = None
+    rules: dict[str, Any] = {}
+    examples: Annotated[int, Meta(ge=1, le=MOST_CHECK)] = 200
+    seed: Seed | None = None
+
+
+class Link(Struct, frozen=True):
+    token: str
+    url: str
+
+
+class Created(Position, frozen=True, kw_only=True):
+    """A position, with a link for each seat. This is the only time that they are shown."""
+
+    links: dict[str, Link]
+
+
+class Duels(Struct, frozen=True):
+    duels: list[Listing]
+    next: str | None
+
+
+class Steps(Struct, frozen=True):
+    steps: list[Step]
+    next: int | None
+
+
+class Audits(Struct, frozen=True):
+    audits: list[Audit]
+    next: str | None
+
+
+class Health(Struct, frozen=True):
+    ok: bool

@@ -1,0 +1,88 @@
+"""Checks the hash chain. It needs no rule set."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ..events import limits
+from .record import FORMAT, NO_HASH, Record
+
+_PARENT = re.compile(r'\{"type":"fork","parent":"([0-9a-z]+)"')
+
+
+class Problem(Struct, frozen=True):
+    """`check` is chain, dice, rules or store. `step` is None where no one step is to blame."""
+
+    check: str
+    duel: str
+    step: int | None
+    message: str
+
+
+def is_sealed(record: Record) -> bool:
+    return record.input == record.salt == ""
+
+
+class Chain(Struct, frozen=True):
+    #: The records before the first broken link.
+    sound: Sequence[Record]
+    #: Those of them that lie on the last duel's line.
+    line: list[Record]
+    problem: Problem | None
+
+
+def check_chain(records: Sequence[Record], *, may_be_sealed: bool) -> Chain:
+    """Ancestors come first, and each may run on beyond the step where its fork leaves it."""
+    line: list[Record] = []
+    duels: set[str] = set()
+    for index, record in enumerate(records):
+        if record.parent is None:
+            step = line[-1].step + 1 if line else 0
+            owner = line[-1].duel_id if line else record.duel_id
+            fault = _misplaced(record, step, owner)
+        else:
+            step, owner = record.step, record.duel_id
+            fault = _misplaced_fork(record, line, duels)
+            if line and isinstance(step, int) and step > line[-1].step:
+                step, owner = line[-1].step + 1, line[-1].duel_id
+            elif not line or not isinstance(step, int):
+                step = 0
+            while not fault and line[-1].step > step:
+                line.pop()
+        fault = fault or _unlinked(record, line[-1] if line else None, may_be_sealed)
+        if fault:
+            return Chain(records[:index], line, Problem("chain", str(owner), step, fault))
+        line.append(record)
+        duels.add(record.duel_id)
+    return Chain(records, line, None)
+
+
+def _misplaced(record: Record, step: int, owner: str) -> str:
+    if record.step != step:
+        return f"It is missing or out of order: step {record.step!r} stands in its place."
+    if record.duel_id != owner:
+        return "It belongs to another duel, and no fork leads there."
+    return f"It is beyond the limit of {limits.STEPS:,} steps." if step > limits.STEPS else ""
+
+
+def _misplaced_fork(record: Record, line: list[Record], duels: set[str]) -> str:
+    if not line or not isinstance(record.step, int) or not 0 <= record.step <= line[-1].step:
+        return f"It is missing, though the fork {record.duel_id} goes on from step {record.step!r}."
+    if record.duel_id in duels:
+        return "The fork has the id of one of its own ancestors."
+    return f"The fork is more than {limits.FORK_DEPTH:,} deep." if len(duels) > limits.FORK_DEPTH else ""
+
+
+def _unlinked(record: Record, before: Record | None, may_be_sealed: bool) -> str:
+    if record.format != FORMAT:
+        return f"It claims format {record.format!r}, which does not exist."
+    if not (may_be_sealed and is_sealed(record)) and record.true_hash() != record.hash:
+        return "Its contents do not give its hash, so it was changed after it was written."
+    if record.prev != (before.hash if before else NO_HASH):
+        return "It does not follow from the record before it, so one of the two was replaced."
+    # The column is outside the hash, so it is held to the input, which is inside.
+    named = _PARENT.match(record.input)
+    if record.parent != (named and named[1]) or (before and record.parent not in (None, before.duel_id)):
+        return "The fork's parent is not the duel that it goes on from."
+    return ""

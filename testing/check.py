@@ -1,0 +1,77 @@
+"""`check`: from what a user names to a finished search."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from ..commands.invariants import Invariant
+from ..commands.ruleset import Keys, RuleSet
+from ..commands.settings import flatten, keys_of, match_keys, plain_word
+from ..commands.setup import plain, read_house_rules, read_sheets
+from ..duels.decider.registry import get_ruleset, ruleset_names
+from ..duels.notation.duelfile import read_duel_file
+from ..duels.notation.text import read_file
+from ..errors import MalformedInput, NotFound, quote
+from .generate.search import Report, Search
+from .laws.claims import load_invariants
+from .playout import Case
+
+#: A rule set, its name, or a `.duel` file whose set-up is to be used.
+Target = RuleSet[Any] | str | os.PathLike[str]
+EXAMPLES = 200
+
+
+def case_of(target: Target, rules: Mapping[str, Any] | None, fighters: Sequence[Keys] = ()) -> Case:
+    """What the user has fixed. With no fighters, they are to be drawn."""
+    if isinstance(target, RuleSet):
+        case = Case(target, (), {})
+    elif isinstance(target, str) and target.strip().lower() in ruleset_names():
+        case = Case(get_ruleset(target), (), {})
+    elif os.path.exists(target):
+        file = read_duel_file(read_file(target), os.fspath(target))
+        sheets = [
+            {k: v for k, v in each.items() if plain_word(k) != "dice"} for each in file.head["fighters"]
+        ]
+        case = Case(file.setup.ruleset, sheets, _spelt(file.setup.ruleset, file.head.get("house_rules", {})))
+    else:
+        raise NotFound(
+            f"{quote(target)} is neither a rule set nor a file.", f"Installed: {', '.join(ruleset_names())}."
+        )
+    if fighters:
+        read_sheets(case.ruleset, fighters)
+    return Case(case.ruleset, fighters or case.fighters, case.rules | _spelt(case.ruleset, rules or {}))
+
+
+def _spelt(ruleset: RuleSet[Any], typed: Mapping[str, Any]) -> Keys:
+    values = plain(read_house_rules(ruleset, typed))
+    keys = match_keys(flatten(typed), keys_of(ruleset.house_rules), "a house rule")
+    return {key: values[key] for key in keys}
+
+
+def check(
+    target: Target,
+    *,
+    rules: Mapping[str, Any] | None = None,
+    invariants: Iterable[Invariant | str | os.PathLike[str]] | str | os.PathLike[str] = (),
+    examples: int = EXAMPLES,
+    seed: int | None = None,
+    vary_rules: bool = False,
+    rulings: bool = False,
+    progress: Callable[[int], object] | None = None,
+) -> Report:
+    """Put the general laws, the rule set's invariants and yours to random duels; shrink the first failure.
+
+    `invariants` may name Python files. `vary_rules` draws the house rules that are not given, `rulings` lets
+    a referee interfere, and `progress` is told how many duels are done.
+    """
+    if examples < 1:
+        raise MalformedInput(f"examples is {examples}; a check needs at least 1.")
+    case = case_of(target, rules)
+    claims: list[Invariant] = []
+    for each in [invariants] if isinstance(invariants, str | os.PathLike) else invariants:
+        if callable(each):
+            raise MalformedInput('Declare an invariant with state_invariant("…") or step_invariant("…").')
+        claims += [each] if isinstance(each, Invariant) else load_invariants(each)
+    seed = secrets.randbelow(10**6) if seed is None else seed
+    return Search(case, seed, claims, vary_rules=vary_rules, rulings=rulings).run(examples, progress)

@@ -1,0 +1,1 @@
+"""Random set-ups and duels."""

@@ -1,0 +1,81 @@
+"""Chooses the next input of a duel from those that it is waiting for."""
+
+from typing import Any
+
+from ...commands.questions import DrawQuestion, MoveQuestion, RollQuestion
+from ...commands.ruleset import RuleSet
+from ...commands.settings import key_of, keys_of
+from ...events.inputs import Bonus, Draw, End, Input, Momentum, Move, Roll, Rule, Set, Yield
+from .setups import Pick, draw_rule, draw_value, one_in
+
+# About once in so many steps, in the duels that have them at all.
+_YIELD, _RULING = 60, 12
+
+
+class Player:
+    """Plays every seat of one duel in one mood. Even-handed play seldom reaches a corner of the rules."""
+
+    def __init__(self, ruleset: RuleSet[Any], pick: Pick, *, yields: bool, rulings: bool) -> None:
+        self.ruleset, self.pick = ruleset, pick
+        self.yields = yields and one_in(pick, 5)
+        self.rulings = rulings and one_in(pick, 2)
+        #: Natural 1s and 20s come up half of the time.
+        self.loaded = one_in(pick, 4)
+        #: Repeats the last move for as long as it is legal, which is how a round is made endless.
+        self.stubborn = one_in(pick, 5)
+        self.shunned = set() if one_in(pick, 8) else {info.name for info in ruleset.moves if info.quits}
+        if one_in(pick, 3):
+            # Without some of the moves, the others come up in long runs.
+            self.shunned.update(info.name for info in ruleset.moves if one_in(pick, 2))
+        self.last = ""
+        self._wanted: dict[tuple[str, ...], list[str]] = {}
+
+    def choose(self, state: Any) -> Input:
+        """A legal input, or else a ruling, which the rules are free to refuse."""
+        pick = self.pick
+        if self.yields and one_in(pick, _YIELD):
+            return Yield(pick(state.standing()))
+        if self.rulings and one_in(pick, _RULING):
+            return self._ruling(state)
+        questions = self.ruleset.waiting(state)
+        question = pick(questions) if len(questions) > 1 else questions[0]
+        if isinstance(question, MoveQuestion):
+            return Move(question.fighter, self._move(question.moves))
+        if isinstance(question, RollQuestion):
+            return Roll(question.fighter, tuple([self._die(question.sides) for _ in range(question.count)]))
+        count = question.short if question.short and one_in(pick, 8) else question.count
+        return draw_cards(question, pick, count)
+
+    def _move(self, moves: tuple[str, ...]) -> str:
+        if not (self.stubborn and self.last in moves):
+            if moves not in self._wanted:
+                self._wanted[moves] = [move for move in moves if self.ruleset.kind(move) not in self.shunned]
+            self.last = self.pick(self._wanted[moves] or moves)
+        return self.last
+
+    def _die(self, sides: int) -> int:
+        return self.pick((1, sides) if self.loaded and one_in(self.pick, 2) else range(1, sides + 1))
+
+    def _ruling(self, state: Any) -> Input:
+        ruleset, pick = self.ruleset, self.pick
+        name = pick(state.standing())
+        kind = pick(("bonus", "momentum", "value", "value", "sheet", "rule"))
+        if one_in(pick, 40):
+            return End(pick((None, name)))
+        if kind == "momentum" and ruleset.give_momentum:
+            return Momentum(name)
+        if kind == "rule":
+            key = pick(list(keys_of(ruleset.house_rules).values()))
+            if (value := draw_rule(ruleset, pick, key)) is not None:
+                return Rule(key.name, value)
+        elif kind != "bonus":
+            values = [key_of(*each) for each in ruleset.settable.items()] if kind == "value" else []
+            key = pick(values or list(keys_of(ruleset.sheet).values()))
+            if (value := draw_value(key, pick)) is not None:
+                return Set(name, key.name, value)
+        return Bonus(name, pick((1, -1, 5, -5, 30, -30)))
+
+
+def draw_cards(question: DrawQuestion, pick: Pick, count: int) -> Draw:
+    deck = list(question.deck)
+    return Draw(question.fighter, tuple([deck.pop(pick(range(len(deck)))) for _ in range(count)]))

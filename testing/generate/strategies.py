@@ -1,0 +1,87 @@
+"""Hypothesis strategies. Everything is drawn from what is legal, so nothing is filtered."""
+
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import Any, TypeVar
+
+from hypothesis import strategies as st
+
+from ...commands.ruleset import Keys, RuleSet
+from ...commands.setup import read_house_rules, read_sheet
+from ..check import Target, case_of
+from ..laws.enforce import play, put_laws
+from ..laws.general import ends, waits
+from ..playout import Playout
+from .player import Player
+from .search import draw_duel
+from .setups import NAMES, Pick, draw_rules, draw_sheet, until_valid
+
+T = TypeVar("T")
+_STEERED = 60
+
+
+def picks_of(draw: st.DrawFn) -> Pick:
+    def pick(options: Sequence[T], /) -> T:
+        return options[draw(st.integers(0, len(options) - 1))]
+
+    return pick
+
+
+def sheets(ruleset: RuleSet[Any] | str, name: str = NAMES[0]) -> st.SearchStrategy[Keys]:
+    """Valid sheets, as the keys that one would type under `[[fighters]]`."""
+    found = case_of(ruleset, None).ruleset
+
+    @st.composite
+    def sheet(draw: st.DrawFn) -> Keys:
+        def attempt() -> Keys:
+            read_sheet(found, typed := draw_sheet(found, picks_of(draw), name))
+            return typed
+
+        return until_valid(attempt)
+
+    return sheet()
+
+
+def house_rules(ruleset: RuleSet[Any] | str) -> st.SearchStrategy[Keys]:
+    """Valid changes to the default house rules, by their dotted keys."""
+    found = case_of(ruleset, None).ruleset
+
+    @st.composite
+    def rules(draw: st.DrawFn) -> Keys:
+        def attempt() -> Keys:
+            read_house_rules(found, typed := draw_rules(found, picks_of(draw)))
+            return typed
+
+        return until_valid(attempt)
+
+    return rules()
+
+
+def duels(
+    target: Target,
+    *,
+    fighters: Sequence[Keys] = (),
+    rules: Mapping[str, Any] | None = None,
+    vary_rules: bool = False,
+    yields: bool = False,
+    rulings: bool = False,
+) -> st.SearchStrategy[Playout]:
+    """Legal duels, played to their end. Sheets are drawn unless `fighters` or a `.duel` file gives them."""
+    fixed = case_of(target, rules, fighters)
+
+    @st.composite
+    def duel(draw: st.DrawFn) -> Playout:
+        # A long duel holds more choices than Hypothesis will record, and its simplest dice would tie for
+        # ever. So it steers the opening, and a seed plays the rest.
+        steered, seed = draw(st.integers(0, _STEERED)), draw(st.integers(0, 2**32))
+        played = draw_duel(fixed, picks_of(draw), vary_rules=vary_rules)
+        player = Player(fixed.ruleset, picks_of(draw), yields=yields, rulings=rulings)
+        while played.state.outcome is None:
+            put_laws((waits, ends), played)
+            if not steered:
+                player.pick = Random(seed).choice
+            steered -= 1
+            play(played, player.choose(played.state))
+        return played
+
+    return duel()

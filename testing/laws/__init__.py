@@ -1,0 +1,1 @@
+"""What every duel must keep to, and how a breach is reported."""

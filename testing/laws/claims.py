@@ -1,0 +1,43 @@
+"""Loads a user's invariants from a Python file."""
+
+import ast
+import os
+import runpy
+import traceback
+from collections import Counter
+
+from ...commands.invariants import Invariant
+from ...duels.notation.text import read_file
+from ...errors import MalformedInput
+
+_HOW = 'Put @step_invariant("…") or @state_invariant("…"), from duellog.testing, above a function.'
+
+
+def load_invariants(file: str | os.PathLike[str]) -> list[Invariant]:
+    """Run the file, and collect what it declares."""
+    path = os.fspath(file)
+    source = read_file(path)
+    try:
+        tree = ast.parse(source, path)
+        namespace = runpy.run_path(path, run_name="duellog_invariants")
+    except SyntaxError as error:
+        raise MalformedInput(f"This is not Python: {error.msg}.").at(
+            error.filename or path, error.lineno
+        ) from None
+    except (Exception, SystemExit) as error:
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path
+        ]
+        cause = f"It fails to load: {type(error).__name__}: {error}"
+        raise MalformedInput(cause).at(path, lines[-1] if lines else None) from None
+    defined: Counter[str] = Counter()
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef) and isinstance(namespace.get(node.name), Invariant):
+            defined[node.name] += 1
+            if defined[node.name] > 1:
+                cause = f"Two invariants' functions are called {node.name}, so the first would be lost."
+                raise MalformedInput(cause).at(path, node.lineno)
+    values = [each for value in namespace.values() for each in (value if type(value) is list else [value])]
+    if found := [value for value in values if isinstance(value, Invariant)]:
+        return list(dict.fromkeys(found))
+    raise MalformedInput("It declares no invariant.", _HOW).at(path)
