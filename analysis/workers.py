@@ -17,13 +17,12 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
-from hashlib import sha256
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from ..commands.ruleset import RuleSet
+from ..duels.decider.fingerprint import fingerprint
 from ..duels.decider.registry import get_ruleset
 from ..errors import DuellogError, MalformedInput, NotFound, quote
 
@@ -42,19 +41,9 @@ class _OtherRules(DuellogError):
         return f"A worker lacks this edition of the {self.args[0]} rules. Install the same code on every one."
 
 
-@cache
 def _edition(ruleset: RuleSet[Any]) -> str:
-    """A fingerprint of the code that plays a rule set, so that no worker quietly plays other rules."""
-    parts = [each for each in vars(ruleset).values() if callable(each)]
-    names = [(getattr(each, "__module__", ""), getattr(each, "__qualname__", "")) for each in parts]
-    modules = (sys.modules.get(module) for module, _ in [*names, (__name__, "")])
-    files = {Path(file) for module in modules if (file := getattr(module, "__file__", None))}
-    packages = {file.parent for file in files if file.parent.name in (ruleset.name, "analysis")}
-    digests = []
-    for file in files.union(*(package.glob("*.py") for package in packages)):
-        with suppress(OSError):
-            digests.append(sha256(file.read_bytes().replace(b"\r", b"")).hexdigest())
-    return sha256(f"{ruleset.version} {names} {sorted(digests)}".encode()).hexdigest()
+    """So that no worker quietly plays other rules, or with other bots."""
+    return fingerprint(ruleset, Path(__file__).parent)
 
 
 def _elsewhere(work: Callable[[RuleSet[Any], Any], Result], name: str, edition: str, job: bytes) -> Result:

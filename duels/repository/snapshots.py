@@ -1,44 +1,28 @@
 """Standings put by, so that a move in a long duel does not refold it."""
 
-import sys
 from contextlib import suppress
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from msgspec import MsgspecError, json
 
+from ... import projections
 from ...commands.ruleset import RuleSet
-from ...projections import ranking
 from ...store.derived import Snapshot
 from ...store.record import Record
+from .. import decider
+from ..decider.fingerprint import fingerprint
 from ..decider.state import Standing
 from .codec import encode
 
 EVERY = 64
+_FOLDS = [Path(package.__path__[0]) for package in (decider, projections)]
 
 
-@cache
 def code_version(ruleset: RuleSet[Any]) -> str:
-    """A fingerprint of the source that folds this rule set, so that any edit retires its snapshots."""
-    parts = [
-        Standing,
-        ranking.scored,
-        ruleset.state,
-        ruleset.start,
-        *ruleset.evolve,
-        *ruleset.evolve.values(),
-    ]
-    modules = {sys.modules.get(getattr(part, "__module__", "")) for part in parts}
-    files = {Path(file) for module in modules if (file := getattr(module, "__file__", None))}
-    # A rule set's package may keep the helpers of its fold in other modules.
-    files |= {each for file in files if file.parent.name == ruleset.name for each in file.parent.glob("*.py")}
-    digest = sha256(f"{ruleset.name} {ruleset.version} {ruleset.older_values}".encode())
-    for file in sorted(files):
-        with suppress(OSError):
-            digest.update(file.read_bytes())
-    return digest.hexdigest()[:16]
+    """Any edit to the source that folds this rule set retires its snapshots."""
+    return fingerprint(ruleset, *_FOLDS)
 
 
 @cache
