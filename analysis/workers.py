@@ -1,44 +1,23 @@
 """Runs jobs here, on this machine's cores, or on a Dask cluster. No result depends on which."""
 
-import multiprocessing
-import os
 import pickle
-import signal
-import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import (
-    FIRST_COMPLETED,
-    BrokenExecutor,
-    CancelledError,
-    Executor,
-    Future,
-    ProcessPoolExecutor,
-    wait,
-)
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, tee
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from ..commands.ruleset import RuleSet
 from ..duels.decider.fingerprint import fingerprint
 from ..duels.decider.registry import get_ruleset
 from ..errors import DuellogError, MalformedInput, NotFound, quote
+from ..processes import Job, Processes, Result, in_order
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+Map = Callable[[Callable[[bytes], Any], Iterable[bytes]], Iterator[Any]]
 
-MOST_WORKERS = 61 if sys.platform == "win32" else 1024
-_QUEUED_A_WORKER = 4
 _CONNECT_SECONDS = 10
-
-
-class _OtherRules(DuellogError):
-    """The worker lacks the rule set, or has another edition of it."""
-
-    def __str__(self) -> str:
-        return f"A worker lacks this edition of the {self.args[0]} rules. Install the same code on every one."
 
 
 def _edition(ruleset: RuleSet[Any]) -> str:
@@ -46,12 +25,12 @@ def _edition(ruleset: RuleSet[Any]) -> str:
     return fingerprint(ruleset, Path(__file__).parent)
 
 
-def _elsewhere(work: Callable[[RuleSet[Any], Any], Result], name: str, edition: str, job: bytes) -> Result:
-    """The job is unpacked last, since it needs the rule set's own types."""
+def _elsewhere(work: Callable[[RuleSet[Any], Any], object], name: str, edition: str, job: bytes) -> object:
+    """None if this worker lacks that edition. The job is unpacked last, since it needs the rules' types."""
     with suppress(NotFound):
         if job and _edition(ruleset := get_ruleset(name)) == edition:
             return work(ruleset, pickle.loads(job))
-    raise _OtherRules(name)
+    return None
 
 
 def _packed(job: object) -> bytes:
@@ -62,44 +41,8 @@ def _packed(job: object) -> bytes:
         return b""
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _begin_work(lifeline: Any, parents_end: Any) -> None:
-    """Ctrl-C is the parent's to handle. A worker ends when the parent lets go of the lifeline, or dies."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parents_end.close()
-
-    def hold() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv()
-        os._exit(0)
-
-    threading.Thread(target=hold, daemon=True).start()
-
-
 @contextmanager
-def _processes(count: int) -> Iterator[tuple[Executor, int]]:
-    # A fork starts at once and needs no guard in the user's script, but is safe only with a single thread.
-    forks = sys.platform == "linux" and threading.active_count() == 1
-    context = multiprocessing.get_context("fork" if forks else "spawn")
-    lifeline, our_end = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(count, context, _begin_work, (lifeline, our_end))
-    try:
-        yield pool, count
-        pool.shutdown()
-    except BrokenExecutor as error:
-        hint = "" if forks else " A script must start its work under `if __name__ == '__main__':`."
-        raise DuellogError(f"A worker process ended before its work was done.{hint}") from error
-    finally:
-        our_end.close()
-        pool.shutdown()
-        lifeline.close()
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+def _cluster(address: str) -> Iterator[Map]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -115,38 +58,23 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
         except TimeoutError:
             raise DuellogError(f"The Dask scheduler at {quote(address)} has no workers.") from None
         try:
-            yield client.get_executor(pure=False), sum(client.nthreads().values())
+            threads = sum(client.nthreads().values())
+            yield partial(in_order, client.get_executor(pure=False).submit, workers=threads)
         except (KilledWorker, OSError, RuntimeError, ImportError, CancelledError) as error:
             raise DuellogError(
                 f"The Dask cluster failed ({error!r}). Is it still up, with this same duellog throughout?"
             ) from error
 
 
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Holds Ctrl-C back while a worker is born, for it cannot ignore one until it has started."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
 class Workers:
     """Use it in a `with`. Processes start when there is first more than one job."""
 
     def __init__(self, count: int | None = None, scheduler: str | None = None) -> None:
-        if count is not None and not 1 <= count <= MOST_WORKERS:
-            raise MalformedInput(f"There can be 1 to {MOST_WORKERS:,} workers, not {count:,}.")
+        self._stack = ExitStack()
+        self._processes = self._stack.enter_context(Processes(count, start="fork"))
         if scheduler is not None and not scheduler.strip():
             raise MalformedInput("The scheduler's address is empty.", "It looks like tcp://HOST:8786.")
-        self._count = count or min(cores(), MOST_WORKERS)
         self._scheduler = scheduler
-        self._stack = ExitStack()
-        self._pool: tuple[Executor, int] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -157,29 +85,23 @@ class Workers:
     def run(
         self, work: Callable[[RuleSet[Any], Job], Result], ruleset: RuleSet[Any], jobs: Iterable[Job]
     ) -> Iterator[tuple[Job, Result]]:
-        """Each job with its result, in any order. Only a few jobs are held at a time."""
+        """Each job with its result, in order. Only a few jobs are held at a time."""
         waiting = iter(jobs)
         first = list(islice(waiting, 2))
         waiting = chain(first, waiting)
-        if self._scheduler is None and (self._count == 1 or len(first) < 2):
+        if self._scheduler is None and (self._processes.count == 1 or len(first) < 2):
             yield from ((job, work(ruleset, job)) for job in waiting)
             return
-        edition = _edition(ruleset)
-        if self._pool is None:
-            opened = _cluster(self._scheduler) if self._scheduler else _processes(self._count)
-            self._pool = self._stack.enter_context(opened)
-        pool, size = self._pool
-        running: dict[Future[Result], Job] = {}
-        while True:
-            for job in islice(waiting, size * _QUEUED_A_WORKER - len(running)):
-                with _uninterrupted():
-                    running[pool.submit(_elsewhere, work, ruleset.name, edition, _packed(job))] = job
-            if not running:
-                return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                job = running.pop(future)
-                if self._scheduler is None and isinstance(future.exception(), _OtherRules):
-                    # It was registered in this process only.
-                    yield job, work(ruleset, job)
-                else:
-                    yield job, future.result()
+        each = (
+            self._stack.enter_context(_cluster(self._scheduler)) if self._scheduler else self._processes.map
+        )
+        waiting, sent = tee(waiting)
+        results = each(partial(_elsewhere, work, ruleset.name, _edition(ruleset)), map(_packed, sent))
+        for job, result in zip(waiting, results, strict=True):
+            if result is None and self._scheduler:
+                raise DuellogError(
+                    f"A worker lacks this edition of the {ruleset.name} rules. "
+                    "Install the same code on every one."
+                )
+            # A rule set that is registered in this process only is played here.
+            yield job, work(ruleset, job) if result is None else result

@@ -2,16 +2,19 @@
 
 import asyncio
 import tempfile
+import traceback
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from msgspec import json
+
 from ..api import DuelLog
 from ..errors import DuellogError, Refusal
+from ..processes import Processes
 from .executors import Lane
-from .worker import Worker
 
 SECONDS = 60.0
 #: Runs that may be under way or waiting, in all and for one token.
@@ -21,6 +24,10 @@ _KEPT_BYTES = 20_000_000
 
 class Busy(Refusal):
     """Too much analysis is waiting."""
+
+
+class TooLong(Refusal):
+    """The work passed its time limit."""
 
 
 def on_duel(db: str, method: str, duel: str, options: dict[str, Any]) -> object:
@@ -43,6 +50,35 @@ def on_setup(method: str, text: str, options: dict[str, Any]) -> object:
 def on_rules(method: str, target: str | Path, options: dict[str, Any]) -> object:
     found = getattr(DuelLog, method)(target, **options)
     return found.to_json() if method == "check" else found
+
+
+def _as_json(work: Callable[[], object]) -> bytes:
+    try:
+        return json.encode(work())
+    except DuellogError:
+        raise
+    except Exception:
+        # A bug must not pass for a bad request or a timeout, whatever its type.
+        raise RuntimeError(traceback.format_exc()) from None
+
+
+class Worker(Processes):
+    """One process at a low priority, which is killed if it overruns."""
+
+    def __init__(self, seconds: float) -> None:
+        # The script that started the server may register rule sets.
+        super().__init__(1, start="spawn", nice=10)
+        self._seconds = seconds
+
+    def run(self, work: Callable[[], object]) -> bytes:
+        """The result as JSON."""
+        try:
+            return self.call(partial(_as_json, work), self._seconds)
+        except TimeoutError:
+            raise TooLong(
+                f"That analysis takes more than the server's limit of {self._seconds:g} seconds.",
+                "Ask for fewer duels or a quicker bot, or run it on the command line.",
+            ) from None
 
 
 class Analyst:

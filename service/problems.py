@@ -12,9 +12,8 @@ from msgspec import Struct, json
 from .. import errors
 from ..duels.notation.text import printable
 from ..events import limits
-from .jobs import Busy
+from .jobs import Busy, TooLong
 from .tokens import THE_OWNER, Unauthorized
-from .worker import TooLong
 
 MEDIA_TYPE = "application/problem+json"
 logger = logging.getLogger("duellog.service")

@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 from duellog import DuellogError
-from duellog.service.worker import TooLong, Worker
+from duellog.service.jobs import TooLong, Worker
 from support.server import begin_endless_odds, refused
 
 
