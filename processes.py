@@ -89,7 +89,10 @@ class Processes:
         with self._lock:
             pool, self._pool = self._pool, None
             if pool is not None:
+                unread = pool._call_queue._reader
                 pool.shutdown(kill_workers=not all(future.done() for future in self._futures))
+                # Or else loky's thread would wait for ever to send a large job to the killed workers.
+                unread.close()
 
     def _submit(self, work: Callable[..., Result], *args: object) -> Future[Result]:
         with self._lock:

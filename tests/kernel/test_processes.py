@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -50,6 +51,15 @@ def test_closing_the_results_kills_the_workers():
         next(results)
         results.close()
         assert is_gone(pid)
+
+
+def test_large_jobs_that_were_never_read_leave_no_thread_behind():
+    before = set(threading.enumerate())
+    with Processes(1) as pool, pytest.raises(DuellogError):
+        list(pool.map(lambda _: os._exit(1), [bytes(1_000_000)] * 3))
+    for thread in set(threading.enumerate()) - before:
+        thread.join(30)
+        assert not thread.is_alive()
 
 
 def test_an_error_in_a_job_is_raised_in_its_turn():
