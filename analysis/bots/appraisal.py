@@ -189,7 +189,10 @@ def _traced(values: Sequence[float]) -> list[float]:
 
 
 def _solve(rows: Matrix) -> list[float]:
-    """Gauss-Jordan elimination. Each row ends in its right-hand side."""
+    """Gauss-Jordan elimination. Each row ends in its right-hand side.
+
+    Not numpy's `solve`: its last digits vary with the processor, and they break ties between moves.
+    """
     for column in range(len(rows)):
         rows[column:] = sorted(rows[column:], key=lambda row: -abs(row[column]))
         pivot = rows[column][column] or 1.0
