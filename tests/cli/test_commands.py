@@ -251,6 +251,13 @@ def test_help_loads_no_database_service_or_testing_library():
     assert not {"sqlalchemy", "litestar", "hypothesis", "prompt_toolkit"} & set(out.split())
 
 
+def test_showing_a_duel_loads_no_library_of_analysis(stored_koll):
+    code = "import sys, atexit, duellog.api, duellog.cli as c; atexit.register(lambda: print(*sys.modules))"
+    out = subprocess.check_output([sys.executable, "-c", f"{code}; c.main(['show', 'koll'])"], text=True)
+    assert "Koll" in out
+    assert not {"loky", "numpy", "psutil", "distributed"} & set(out.split())
+
+
 def test_the_shell_completes_commands_and_duels(stored_koll):
     def offered(typed):
         words = {
