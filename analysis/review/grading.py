@@ -1,4 +1,4 @@
-"""Judges one decision: was another move better, and by how much?"""
+"""Grades one decision: was another move better, and by how much?"""
 
 from collections import Counter
 from random import Random
@@ -31,7 +31,7 @@ class Verdict(Struct, frozen=True):
     choice: dict[str, Estimate] | None
 
 
-def judge(ruleset: RuleSet[Any], job: tuple[Decision, Trial, int]) -> Verdict:
+def grade(ruleset: RuleSet[Any], job: tuple[Decision, Trial, int]) -> Verdict:
     decision, trial, n = job
     choice = _against_the_bot(ruleset, decision, trial, n) if trial.hidden else None
     rival = _nominate(ruleset, decision, trial)

@@ -12,7 +12,7 @@ from ..reports.results import CAUSES, Chances, Estimate, Mistake, Progress, Revi
 from ..simulation.intervals import Z, difference, margin, share
 from ..simulation.trials import Endings, Trial, chances, ending, is_endless, sides_of, wins
 from ..workers import Workers
-from .grading import Verdict, judge
+from .grading import Verdict, grade
 from .moments import Decision, Moment
 
 _LOOK_EVERY = 10
@@ -39,7 +39,7 @@ def _play_position(ruleset: RuleSet[Any], job: tuple[Trial, int]) -> Endings:
 def _work(ruleset: RuleSet[Any], job: tuple[Known | Decision, Trial, int]) -> Endings | Verdict:
     subject, trial, n = job
     if isinstance(subject, Decision):
-        return judge(ruleset, (subject, trial, n))
+        return grade(ruleset, (subject, trial, n))
     return _play_position(ruleset, (trial, n))
 
 
