@@ -13,8 +13,8 @@ import msgspec
 from msgspec.structs import replace
 
 from duellog import Sweep
+from duellog.analysis.reports.data import Estimate
 from duellog.analysis.reports.plots import bars
-from duellog.analysis.reports.results import Estimate
 from duellog.analysis.reports.svg import COLOURS, GREY
 from duellog.analysis.reports.wording import gap_in_points
 

@@ -1,7 +1,7 @@
 """A sweep as CSV, a row a cell."""
 
 from ...duels.formats.csv import as_csv
-from .results import Cell, Estimate, Sweep
+from .data import Cell, Estimate, SweepData
 from .wording import forbidden
 
 
@@ -15,7 +15,7 @@ def _value(text: str) -> object:
     return int(text) if text.removeprefix("-").isdecimal() and str(int(text)) == text else text
 
 
-def _row(sweep: Sweep, cell: Cell, wounds: list[tuple[str, str]]) -> dict[str, object]:
+def _row(sweep: SweepData, cell: Cell, wounds: list[tuple[str, str]]) -> dict[str, object]:
     row: dict[str, object] = {"cell": cell.cell} | {key: _value(text) for key, text in cell.values.items()}
     row |= {"forbidden": forbidden(cell), "n": cell.n}
     for name in cell.win:
@@ -31,7 +31,7 @@ def _row(sweep: Sweep, cell: Cell, wounds: list[tuple[str, str]]) -> dict[str, o
     return row | {f"damage.{name}.{move}": cell.damage.get(name, {}).get(move, 0) for name, move in wounds}
 
 
-def sweep_csv(sweep: Sweep) -> str:
+def sweep_csv(sweep: SweepData) -> str:
     dealt = {(name, move) for cell in sweep.cells for name, moves in cell.damage.items() for move in moves}
     rows = [_row(sweep, cell, sorted(dealt)) for cell in sweep.cells]
     return as_csv([rows[0], *(row.values() for row in rows)])

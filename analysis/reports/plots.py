@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle, pairwise
 from math import ceil
 
-from .results import CAUSES, Estimate, Interval, Review, Sweep
+from .data import CAUSES, Estimate, Interval, ReviewData, SweepData
 from .svg import COLOURS, FAINT, GREY, INK, MARGIN, WIDTH, Page, fitted, width_of
 from .wording import advice, cell_label, percent, playing, points, sides_shown, step_label, swing
 
@@ -23,7 +23,7 @@ def round_interval(span: int, most: int) -> int:
     return next(size for size in sizes if span <= most * size)
 
 
-def review_svg(review: Review) -> str:
+def review_svg(review: ReviewData) -> str:
     steps, last = review.steps, max(len(review.steps) - 1, 1)
     about = f"Chance to win after each step, with 95% intervals. {review.bot.capitalize()} bots play on"
     page = Page(review.title or f"Duel {review.duel}", f"{about}, up to {review.n:,} duels a step.")
@@ -65,7 +65,7 @@ def review_svg(review: Review) -> str:
     return page.finish(bottom + MARGIN)
 
 
-def _axes(page: Page, review: Review, x: Scale, y: Scale) -> None:
+def _axes(page: Page, review: ReviewData, x: Scale, y: Scale) -> None:
     steps = review.steps
     for share in _QUARTERS:
         page.line(_LEFT, y(share), _RIGHT, y(share))
@@ -81,7 +81,7 @@ def _axes(page: Page, review: Review, x: Scale, y: Scale) -> None:
             free = x(before.step) + width_of(label) + 6
 
 
-def _swings(page: Page, review: Review, label: str, name: str, x: Scale, top: float) -> float:
+def _swings(page: Page, review: ReviewData, label: str, name: str, x: Scale, top: float) -> float:
     """Each step's swing for one side, as bars by cause. Returns where it ends."""
     totals = {cause: getattr(review, cause)[name] for cause in CAUSES}
     page.text(MARGIN, top, fitted(f"Swings for {label}, in points", _RIGHT / 2), font_weight=600)
@@ -113,7 +113,7 @@ def _badge(page: Page, x: float, y: float, mark: str) -> None:
     page.text(x, y + 4, mark, "middle", fill="white", font_size=11, font_weight=600)
 
 
-def sweep_svg(sweep: Sweep) -> str:
+def sweep_svg(sweep: SweepData) -> str:
     sides = sides_shown(sweep.sides, sweep.cells)
     colours = dict(zip(sides, cycle(COLOURS)))
     *first, last = sides

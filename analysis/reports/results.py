@@ -1,35 +1,13 @@
-"""What odds, review and sweep return. It imports no simulation, so every door can name these types cheaply.
-
-Chances are shares from 0 to 1, and every interval is a 95% one.
-Allies win together, so each has their side's share.
-"""
+"""What odds, review and sweep return. It imports no simulation and no plots, so it loads quickly."""
 
 from collections.abc import Callable
 
-from msgspec import Struct
+from .data import Chances, ReviewData, SweepData
 
-Interval = tuple[float, float]
 #: Told how much of a run is done, and how much there is in all.
 Progress = Callable[[int, int], None]
 
 BOTS = ("random", "greedy", "search")
-CAUSES = ("luck", "choice", "ruling")
-
-
-class Estimate(Struct, frozen=True):
-    value: float
-    interval: Interval
-
-
-class Chances(Struct, frozen=True, kw_only=True):
-    #: How many duels were played out.
-    n: int
-    win: dict[str, float]
-    draw: float
-    interval: dict[str, Interval]
-    draw_interval: Interval
-    #: How many of them would not end, and count as draws.
-    unfinished: int
 
 
 class MoveOdds(Chances, frozen=True, kw_only=True):
@@ -50,99 +28,14 @@ class Odds(Chances, frozen=True, kw_only=True):
     moves: list[MoveOdds]
 
 
-class Mistake(Struct, frozen=True):
-    better: str
-    #: How much more often the mover wins with the better move. Its interval lies above 0.
-    gap: Estimate
-    #: The command that plays it.
-    fork: str
-
-
-class ReviewedStep(Chances, frozen=True, kw_only=True):
-    """The chances after a step. Each fighter's swing is their `luck` plus `choice` plus `ruling`."""
-
-    step: int
-    round: int
-    #: Whose step it is; None for the opening and for rulings.
-    fighter: str | None
-    #: Its input in the notation; None for the opening, and where it is hidden from this seat.
-    line: str | None
-    undone: bool
-    luck: dict[str, float]
-    choice: dict[str, float]
-    ruling: dict[str, float]
-    mistake: Mistake | None
-
-
-class Review(Struct, frozen=True, kw_only=True):
-    duel: str
-    title: str
-    seat: str
-    bot: str
-    seed: int
-    #: The most duels played out from one position.
-    n: int
-    #: The fighters, allies together.
-    sides: list[list[str]]
-    #: `steps[k]` is step k.
-    steps: list[ReviewedStep]
-    #: The steps with the largest swings, in the order of play.
-    turning_points: list[int]
-    #: Sums over the steps that stand. Together they lead from the first step's chances to the last's.
-    luck: dict[str, float]
-    choice: dict[str, float]
-    ruling: dict[str, float]
-    #: How much of `luck` may really be `choice`, or the other way: the steps' sampling errors add up.
-    split_error: dict[str, float]
-
+class Review(ReviewData, frozen=True, kw_only=True):
     def svg(self) -> str:
         from .plots import review_svg
 
         return review_svg(self)
 
 
-class Usage(Struct, frozen=True):
-    """Totals over a cell's duels."""
-
-    played: int
-    offered: int
-
-
-class Cell(Chances, frozen=True, kw_only=True):
-    #: Its number, from 1.
-    cell: int
-    #: The value of each varied key.
-    values: dict[str, str]
-    #: The moves that each fighter went without.
-    forbidden: dict[str, list[str]]
-    #: How much more often each of them wins in the same cell with nothing forbidden.
-    worth: dict[str, Estimate]
-    rounds: Estimate
-    steps: Estimate
-    #: How often whoever made the first open move won.
-    first_mover_wins: Estimate | None
-    #: How much more often a side wins when it moves first than when it does not. None if that never varied.
-    first_mover_edge: Estimate | None
-    #: By fighter and move.
-    moves: dict[str, dict[str, Usage]]
-    #: The damage dealt in all, by fighter and by the move that dealt it.
-    damage: dict[str, dict[str, int]]
-    #: The number of the first duel that each fighter won, and of the first "draw".
-    examples: dict[str, int]
-
-
-class Sweep(Struct, frozen=True, kw_only=True):
-    ruleset: str
-    title: str
-    #: Each fighter's bot.
-    bots: dict[str, str]
-    seed: int
-    #: Duels a cell.
-    n: int
-    #: The fighters, allies together.
-    sides: list[list[str]]
-    cells: list[Cell]
-
+class Sweep(SweepData, frozen=True, kw_only=True):
     def csv(self) -> str:
         from .csv import sweep_csv
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ...projections.narration import listed
-from .results import CAUSES, Cell, Chances, Estimate, Mistake, Review, ReviewedStep
+from .data import CAUSES, Cell, Chances, Estimate, Mistake, ReviewData, ReviewedStep
 
 
 def percent(share: float, digits: int = 0) -> str:
@@ -62,7 +62,7 @@ def advice(mistake: Mistake) -> str:
     return f"Better was {mistake.better}, by {100 * mistake.gap.value:.0f} points ({low} to {high})"
 
 
-def swing(review: Review, number: int) -> str:
+def swing(review: ReviewData, number: int) -> str:
     """Who gained most at this step, and why: `Koll 48% to 71%, by luck`."""
     before, step = review.steps[number - 1], review.steps[number]
     gains = {name: step.win[name] - before.win[name] for name in step.win}

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ...commands.ruleset import RuleSet
 from ..bots.search import make_bots, race
 from ..bots.simple import options, simple_bots
-from ..reports.results import Estimate
+from ..reports.data import Estimate
 from ..simulation.intervals import paired, z_for
 from ..simulation.trials import Endings, Trial, ending, is_endless, key_of
 from .moments import Decision

@@ -8,7 +8,8 @@ from typing import Any
 
 from ...commands.ruleset import RuleSet
 from ...duels.queries.knowledge import Known
-from ..reports.results import CAUSES, Chances, Estimate, Mistake, Progress, ReviewedStep
+from ..reports.data import CAUSES, Chances, Estimate, Mistake, ReviewedStep
+from ..reports.results import Progress
 from ..simulation.intervals import Z, difference, margin, share
 from ..simulation.trials import Endings, Trial, chances, ending, is_endless, sides_of, wins
 from ..workers import Workers

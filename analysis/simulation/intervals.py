@@ -3,7 +3,7 @@
 from math import hypot, sqrt
 from statistics import NormalDist
 
-from ..reports.results import Estimate, Interval
+from ..reports.data import Estimate, Interval
 
 
 def z_for(confidence: float) -> float:

@@ -11,7 +11,8 @@ from ...commands.ruleset import RuleSet
 from ...commands.setup import begin
 from ...events.common import Event, SecretEvent, Wound
 from ...events.inputs import Draw, FighterInput, Move, Roll
-from ..reports.results import Cell, Estimate, Progress, Usage
+from ..reports.data import Cell, Estimate, Usage
+from ..reports.results import Progress
 from ..simulation.intervals import difference, mean, share
 from ..simulation.trials import Endings, Trial, chances, ending, is_endless, wins
 from ..workers import Workers

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...analysis.reports.results import Chances, Interval, MoveOdds, Odds
+from ...analysis.reports.data import Chances, Interval
+from ...analysis.reports.results import MoveOdds, Odds
 from ...analysis.reports.wording import percent
 from ...duels.queries.position import Position
 from .output import Line, Piece, counted, line, table

@@ -6,8 +6,9 @@ import sys
 from collections.abc import Callable, Iterator
 from math import ceil
 
+from ...analysis.reports.data import CAUSES, Estimate
 from ...analysis.reports.plots import round_interval
-from ...analysis.reports.results import CAUSES, Estimate, Review
+from ...analysis.reports.results import Review
 from ...analysis.reports.wording import advice, percent, points, sides_shown, step_label, swing
 from ...analysis.simulation.intervals import margin
 from .odds import unfinished

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from ...analysis.reports.results import Cell, Estimate, Sweep
+from ...analysis.reports.data import Cell, Estimate
+from ...analysis.reports.results import Sweep
 from ...analysis.reports.wording import forbidden, gap_in_points, percent, playing, points, sides_shown
 from ...analysis.simulation.intervals import margin
 from ...commands.moves import is_disabled

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from pytest import approx
 
-from duellog.analysis.reports.results import CAUSES
+from duellog.analysis.reports.data import CAUSES
 from support.analysis import HOSTILE, brawl, nameless, opening, true_chance, twins
 from support.cli import ok, run
 from support.duels import PAIRS, example, lines_of
