@@ -14,8 +14,8 @@ from mirrors import FILES, mirror
 
 from duellog import DuelLog
 from duellog.analysis.bots.search import make_bots
+from duellog.analysis.playout import Luck, play_on
 from duellog.analysis.simulation.intervals import wilson, z_for
-from duellog.analysis.simulation.playout import Luck, play_on
 from duellog.commands.setup import begin
 from duellog.duels.notation.duelfile import read_duel_file
 

@@ -17,7 +17,7 @@ from ...commands.ruleset import RuleSet
 from ...commands.setup import begin
 from ...events.sheets import HouseRules, Sheet
 from ...projections.state import Fighter, Outcome, State
-from ..simulation.playout import Luck, play_on
+from ..playout import Luck, play_on
 from .simple import simple_bots
 
 STUDY_STEPS = 20_000

@@ -11,7 +11,7 @@ from typing import Any
 
 from ...commands.questions import DrawQuestion, MoveQuestion, RollQuestion
 from ...commands.ruleset import RuleSet
-from ..simulation.playout import Bot, play_on
+from ..playout import Bot, play_on
 from .appraisal import appraisal
 from .simple import Bans, options, simple_bots
 

@@ -12,8 +12,8 @@ from ...commands.questions import MoveQuestion
 from ...commands.ruleset import RuleSet
 from ...errors import DuellogError, MalformedInput, quote
 from ...projections.narration import listed
+from ..playout import Bot
 from ..reports.results import BOTS
-from ..simulation.playout import Bot
 
 Moves = tuple[str, ...]
 #: Each fighter's forbidden moves, spelt as `disabled_moves` are.

@@ -17,8 +17,8 @@ from ...errors import MalformedInput, quote
 from ...events.sheets import Sheet
 from ..bots.search import make_bots
 from ..bots.simple import Bans
+from ..playout import Luck, Watcher, play_on
 from .intervals import wilson
-from .playout import Luck, Watcher, play_on
 
 MOST_DUELS = 10**9
 _USUAL_FOR_SEARCH = 30

@@ -7,8 +7,8 @@ import pytest
 from duellog import DuelLog, DuellogError, MalformedInput, MoveQuestion, OutOfTurn, get_ruleset
 from duellog.analysis.bots.appraisal import appraisal
 from duellog.analysis.bots.simple import greedy_bot, random_bot
+from duellog.analysis.playout import Luck
 from duellog.analysis.simulation.intervals import wilson, z_for
-from duellog.analysis.simulation.playout import Luck
 from duellog.analysis.simulation.trials import Trial
 from duellog.analysis.sweep.sweep import inputs_of
 from duellog.commands.decide import decide

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from duellog.analysis.bots.simple import greedy_bot, random_bot
-from duellog.analysis.simulation.playout import Luck, play_on
+from duellog.analysis.playout import Luck, play_on
 from duellog.commands.heroic import RULESET
 from support.heroic import (
     BEAST,

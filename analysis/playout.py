@@ -1,14 +1,14 @@
-"""Plays a duel on in memory, by the rule set's own judging and recording."""
+"""Plays a duel on in memory, by the rule set's own `decide` and `evolve`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any, Protocol
 
-from ...commands.questions import DrawQuestion, MoveQuestion, Question, RollQuestion
-from ...commands.ruleset import RuleSet
-from ...commands.turn import Turn
-from ...errors import IllegalMove
-from ...events.common import Event
+from ..commands.questions import DrawQuestion, MoveQuestion, Question, RollQuestion
+from ..commands.ruleset import RuleSet
+from ..commands.turn import Turn
+from ..errors import IllegalMove
+from ..events.common import Event
 
 #: A duel that has not ended after this many steps is given up. House rules can make a round endless.
 LONGEST = 10_000
