@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from json import detect_encoding
 from typing import IO, Annotated, Any
 
 from msgspec import Meta, MsgspecError, Struct, json
@@ -11,7 +12,7 @@ from ...errors import MalformedInput
 from ...events import limits
 from ...events.inputs import REFEREE
 from ...store.record import FORMAT, Record
-from ..notation.text import FENCE, encoding_of
+from ..notation.text import FENCE
 from ..queries.seat_view import Seen, Sight
 from ..repository.codec import encode
 from ..repository.stream import Line
@@ -99,12 +100,12 @@ def write(sight: Sight, *, with_secrets: bool, whole_ancestors: bool) -> Iterato
 
 def is_jsonl(start: bytes) -> bool:
     """Or other JSON, which `read` can say more about than the TOML parser could."""
-    text = start[:400].decode(encoding_of(start), errors="ignore")
+    text = start[:400].decode(detect_encoding(start), errors="ignore")
     return bool(re.match(rf"(?:{FENCE.pattern})?\s*(?:\[\s*)?\{{(?!\\rtf)", text, re.IGNORECASE))
 
 
 def read(file: IO[bytes]) -> Copy:
-    encoding = encoding_of(file.read(400))
+    encoding = detect_encoding(file.read(4))
     file.seek(0)
     text = io.TextIOWrapper(file, encoding=encoding)
     copy, number = Copy(), 0

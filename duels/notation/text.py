@@ -1,24 +1,17 @@
 """Text as it arrives from editors and forums, and as it is safe to show."""
 
-import codecs
 import io
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from json import detect_encoding
 from pathlib import Path
 from typing import IO
 
 from ...errors import MalformedInput, expect_type
 from ...events import limits
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
 _LARGEST_PIPE = 20 * limits.FILE_BYTES
 _LINE_END = re.compile(r"\r\n|\r|\n")
 #: What a chat or a forum wraps pasted text in.
@@ -43,17 +36,6 @@ def read_file(path: str | os.PathLike[str]) -> bytes:
         return file.read(limits.FILE_BYTES + 1)
 
 
-def encoding_of(start: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    # UTF-16 with no mark has a zero beside each ASCII letter.
-    even, odd = start[0:200:2].count(0), start[1:200:2].count(0)
-    if max(even, odd) > len(start[:200]) // 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"
-
-
 def decode(data: bytes | str) -> str:
     """UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
     if len(data) > limits.FILE_BYTES:
@@ -65,11 +47,14 @@ def decode(data: bytes | str) -> str:
 def _decode_bytes(data: bytes) -> str:
     if data.startswith((b"PK\3\4", b"{\\rtf", b"\xd0\xcf\x11\xe0")):
         raise MalformedInput("This is a word processor's own format.", "Save it as plain text.")
-    encoding = encoding_of(data)
-    for attempt in (encoding, "cp1252") if encoding == "utf-8" else (encoding,):
-        with suppress(UnicodeDecodeError):
-            return data.decode(attempt)
-    raise MalformedInput("It is not text in UTF-8, UTF-16 or Windows-1252.")
+    from charset_normalizer import from_bytes
+
+    # With no sample to score, only validity counts. Scoring takes some UTF-8 for Windows-1252.
+    allowed = [detect_encoding(data).removesuffix("-sig"), "cp1252"]
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=allowed, preemptive_behaviour=False).best()
+    if match is None:
+        raise MalformedInput("It is not text in UTF-8, UTF-16 or Windows-1252.")
+    return str(match)
 
 
 def storable(text: str) -> str:
