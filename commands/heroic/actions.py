@@ -35,7 +35,10 @@ def act(turn: Play, _: frames.AwaitingAction, name: str, text: str) -> None:
     elif move.roll:
         _declare(turn, name, move, target or turn.state.opponents(name)[0].name)
     else:
-        _act_unaimed(turn, name, move)
+        keeps_momentum = move is RECOVER and turn.state.acted
+        _declare(turn, name, move, "")
+        resolve_unaimed(turn, name, move)
+        move_on(turn, name if keeps_momentum else next_standing(turn.state, name))
 
 
 def _declare(turn: Play, name: str, move: Move, target: str) -> None:
@@ -47,9 +50,7 @@ def _declare(turn: Play, name: str, move: Move, target: str) -> None:
     )
 
 
-def _act_unaimed(turn: Play, name: str, move: Move) -> None:
-    keeps_momentum = move is RECOVER and turn.state.acted
-    _declare(turn, name, move, "")
+def resolve_unaimed(turn: Play, name: str, move: Move) -> None:
     if move is RECOVER:
         end_conditions(turn, name, *RECOVERABLE)
         for opponent in turn.state.opponents(name):
@@ -62,7 +63,6 @@ def _act_unaimed(turn: Play, name: str, move: Move) -> None:
         if move is RETREAT_RECOVER:
             end_conditions(turn, name, *RECOVERABLE)
         _retreat(turn, name)
-    move_on(turn, name if keeps_momentum else next_standing(turn.state, name))
 
 
 def _wait(turn: Play, name: str) -> None:

@@ -5,22 +5,22 @@ from random import Random
 
 from msgspec.structs import replace
 
+from ...events.heroic import ConditionGained
 from ...projections.heroic import state as frames
+from ...projections.heroic.evolve import evolve, gaining, losing
 from ...projections.heroic.state import Attempt, Duelist, HeroicState
 from ..moves import split_target
 from ..questions import MoveQuestion
 from . import legal, modifiers
-from .moves import HOLD, MANEUVER, MOVES, PASS, REARM, RECOVER, RETREAT_RECOVER, RIPOSTE, TAKE, WAIT, Move
-from .needs import RECOVERABLE
+from .moves import HOLD, MANEUVER, MOVES, PASS, REARM, RECOVER, RIPOSTE, TAKE, Move
 from .prospects import (
     REMEMBERED,
     Matchup,
     after_rolling,
+    after_unaimed,
     blow,
     chance_to_beat,
-    gaining,
     having_paid,
-    losing,
     matchup,
     prospect,
     threat,
@@ -100,13 +100,15 @@ def _standing(match: Matchup, me: Duelist, you: Duelist, leading: bool) -> float
     return threats + _assets(match, me) - _assets(match, you)
 
 
-def _suffering(fighter: Duelist, target: Duelist, move: Move) -> tuple[Duelist, Duelist]:
+def _landed(match: Matchup, fighter: Duelist, target: Duelist, move: Move) -> tuple[Duelist, ...]:
     """Both, once the move has succeeded."""
-    if move.inflicts == "knocked":
-        fighter = replace(fighter, just_knocked=target.name)
-    elif move.inflicts == "tripped":
-        target = replace(target, tripped_by=fighter.name)
-    return fighter, gaining(target, move.inflicts) if move.inflicts else target
+    if not move.inflicts:
+        return fighter, target
+    # A new flank is weighed as nobody's own, and so as a help to the flanker too.
+    by = target.flanked_by if move is MANEUVER else fighter.name
+    event = ConditionGained(target.name, move.inflicts, by)
+    state: HeroicState = evolve[ConditionGained](match.state(fighter, target), event)
+    return state.fighters
 
 
 def _aimed(match: Matchup, me: Duelist, you: Duelist, parts: tuple[Move, ...]) -> float:
@@ -117,7 +119,7 @@ def _aimed(match: Matchup, me: Duelist, you: Duelist, parts: tuple[Move, ...]) -
     outcomes = (
         (1 - promise.foiled - promise.lands, (me, you), False),
         (promise.foiled, (me, promise.target), False),
-        (promise.lands - promise.kills, _suffering(me, promise.target, move), True),
+        (promise.lands - promise.kills, _landed(match, me, promise.target, move), True),
     )
     worth = promise.harm
     for chance, (mine, yours), leading in outcomes:
@@ -126,18 +128,6 @@ def _aimed(match: Matchup, me: Duelist, you: Duelist, parts: tuple[Move, ...]) -
         elif chance:
             worth += chance * _standing(match, mine, losing(yours, "exposed"), leading)
     return worth
-
-
-def _unaimed(match: Matchup, me: Duelist, you: Duelist, move: Move, acted: bool) -> float:
-    if move is PASS:
-        return _standing(match, me, you, False) - (_TRAILING - _PASSED) * threat(match, me, you)
-    if move is RECOVER:
-        return _standing(match, losing(me, *RECOVERABLE), losing(you, "withdrawn"), acted)
-    if move is WAIT:
-        me = me if "waiting" in you.conditions else gaining(me, "waiting")
-        return _standing(match, me, losing(you, "waiting"), False)
-    me = losing(me, *RECOVERABLE) if move is RETREAT_RECOVER else me
-    return _standing(match, gaining(me, "withdrawn"), you, False)
 
 
 @lru_cache(maxsize=REMEMBERED)
@@ -150,9 +140,11 @@ def _action(
 
     def worth(text: str) -> float:
         move = MOVES[split_target(text)[0]]
+        if move is PASS:
+            return _standing(match, me, you, False) - (_TRAILING - _PASSED) * threat(match, me, you)
         paid = having_paid(me, move, stance, match.rules)
         if not move.roll:
-            return _unaimed(match, paid, you, move, acted)
+            return _standing(match, *after_unaimed(match, paid, you, move), acted and move is RECOVER)
         flanks = move is MANEUVER and "flanked" not in you.conditions
         help_given = flanks and allies * _ALLY_BONUS * match.rules.modifiers.flanked
         return (
@@ -185,7 +177,7 @@ def _answers(
         paid = gaining(paid, "withdrawn") if move.retreats else paid
         paid = paid if move is TAKE else losing(paid, "waiting")
         harm, kills = blow(match, you.name, me.name, me.con, against, move.roll)
-        yours, mine = _suffering(you, paid, action)
+        yours, mine = _landed(match, you, paid, action)
         fails = (1 - kills) * _standing(match, mine, yours, move is TAKE and action.blow) - harm
         holds = fails if move is TAKE else _standing(match, paid, you, move.roll != "parry")
         edge = total(modifiers.defence(state, me.name, move)) - modifiers.to_beat(match.rules, 0, move)

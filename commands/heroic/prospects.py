@@ -13,10 +13,12 @@ from msgspec.structs import replace
 
 from ...events.common import Modifier
 from ...events.heroic import Condition, HeroicRules, HeroicSheet
+from ...projections.heroic.evolve import evolve, gaining, losing, paying
 from ...projections.heroic.state import Attempt, Duelist, HeroicState
-from . import legal, modifiers
+from ..turn import Turn
+from . import actions, legal, modifiers
 from .moves import ATTACKS, MINOR, MOVES, REARM, RECOVER, Move, price
-from .needs import RECOVERABLE, Stance
+from .needs import Stance
 
 REMEMBERED = 32_768
 # A wound that leaves its target fighting is worth less than its share of their con.
@@ -67,24 +69,14 @@ def chance_to_beat(margin: int) -> float:
 
 def having_paid(fighter: Duelist, move: Move, stance: Stance, rules: HeroicRules) -> Duelist:
     free = legal.is_free(move, stance)
-    used = move.free if free else ""
-    return replace(
-        fighter,
-        cp=fighter.cp - price(move, rules.costs, free),
-        strikes=fighter.strikes - (used == "strike"),
-        blocks=fighter.blocks - (used == "block"),
-        parries=fighter.parries - (used == "parry"),
-    )
+    left = fighter.cp - price(move, rules.costs, free)
+    return paying(fighter, left, move.free if free else "", fighter.just_knocked)
 
 
-def gaining(fighter: Duelist, *gained: Condition) -> Duelist:
-    return replace(fighter, conditions=tuple(sorted({*fighter.conditions, *gained})))
-
-
-def losing(fighter: Duelist, *lost: Condition) -> Duelist:
-    if not fighter.conditions:
-        return fighter
-    return replace(fighter, conditions=tuple([each for each in fighter.conditions if each not in lost]))
+def after_unaimed(match: Matchup, fighter: Duelist, other: Duelist, move: Move) -> tuple[Duelist, ...]:
+    turn = Turn(evolve, match.state(fighter, other))
+    actions.resolve_unaimed(turn, fighter.name, move)
+    return turn.state.fighters
 
 
 @lru_cache(maxsize=256)
@@ -182,11 +174,11 @@ def _threat(match: Matchup, fighter: Duelist, target: Duelist, blows: int) -> fl
             more = blows > 1 and _threat(match, after_rolling(paid, move), guarded, blows - 1)
             best = max(best, promise.harm + (1 - promise.kills) * more)
         else:
-            cleared = losing(paid, *RECOVERABLE) if move is RECOVER else losing(paid, "disarmed")
+            cleared = after_unaimed(match, paid, target, move)[0]
             best = max(best, _threat(match, cleared, target, blows))
     return best
 
 
 def after_rolling(fighter: Duelist, move: Move) -> Duelist:
     fighter = losing(replace(fighter, just_knocked=""), "waiting")
-    return gaining(fighter, "exposed", "overextended") if move.lunge else fighter
+    return gaining(gaining(fighter, "exposed"), "overextended") if move.lunge else fighter

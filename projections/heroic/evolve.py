@@ -40,11 +40,10 @@ def _attempt(state: HeroicState) -> Attempt:
     return state.frame.attempt
 
 
-def _paid(fighter: Duelist, event: events.Paid, just_knocked: str) -> Duelist:
-    free = event.free
+def paying(fighter: Duelist, left: int, free: str, just_knocked: str) -> Duelist:
     return replace(
         fighter,
-        cp=event.left,
+        cp=left,
         strikes=fighter.strikes - (free == "strike"),
         blocks=fighter.blocks - (free == "block"),
         parries=fighter.parries - (free == "parry"),
@@ -59,6 +58,23 @@ def _keeping(fighter: Duelist, kept: tuple[events.Condition, ...]) -> Duelist:
         tripped_by=fighter.tripped_by if "tripped" in kept else "",
         flanked_by=fighter.flanked_by if "flanked" in kept else "",
     )
+
+
+def gaining(fighter: Duelist, condition: events.Condition, by: str = "") -> Duelist:
+    held = fighter.conditions
+    return replace(
+        fighter,
+        conditions=held if condition in held else tuple(sorted((*held, condition))),
+        tripped_by=by if condition == "tripped" else fighter.tripped_by,
+        flanked_by=by if condition == "flanked" else fighter.flanked_by,
+    )
+
+
+def losing(fighter: Duelist, *lost: events.Condition) -> Duelist:
+    for condition in lost:
+        if condition in fighter.conditions:
+            fighter = _keeping(fighter, tuple([each for each in fighter.conditions if each != condition]))
+    return fighter
 
 
 @evolve.on(events.RoundBegan)
@@ -133,7 +149,7 @@ def _action_declared(state: HeroicState, event: events.ActionDeclared) -> Heroic
     if target:
         after_knock, after_parry = fighter.just_knocked == target, isinstance(frame, AwaitingFollowUp)
         frame = AwaitingActionRoll(Attempt(name, target, event.move, after_knock, after_parry))
-    fighters = _with(state, _paid(fighter, event, ""))
+    fighters = _with(state, paying(fighter, event.left, event.free, ""))
     return replace(state, fighters=fighters, frame=frame, momentum=name, acted=True, passed=(), gained=())
 
 
@@ -159,7 +175,7 @@ def _threatened(state: HeroicState, event: events.Threatened) -> HeroicState:
 def _answer_declared(state: HeroicState, event: events.AnswerDeclared) -> HeroicState:
     frame, fighter = state.frame, state.fighter(event.fighter)
     assert isinstance(frame, AwaitingAnswer)
-    fighters = _with(state, _paid(fighter, event, fighter.just_knocked))
+    fighters = _with(state, paying(fighter, event.left, event.free, fighter.just_knocked))
     return replace(
         state, fighters=fighters, frame=AwaitingDefenceRoll(frame.attempt, frame.total, event.move)
     )
@@ -196,35 +212,26 @@ def _condition_gained(state: HeroicState, event: events.ConditionGained) -> Hero
     name, condition = event.fighter, event.condition
     if condition == "knocked":
         state = state.with_fighter(event.by, just_knocked=name)
-    fighter = state.fighter(name)
-    held = fighter.conditions
-    fighter = replace(
-        fighter,
-        conditions=held if condition in held else tuple(sorted((*held, condition))),
-        tripped_by=event.by if condition == "tripped" else fighter.tripped_by,
-        flanked_by=event.by if condition == "flanked" else fighter.flanked_by,
-    )
+    fighter = gaining(state.fighter(name), condition, event.by)
     return replace(state, fighters=_with(state, fighter), gained=(*state.gained, (name, condition)))
 
 
 @evolve.on(events.ConditionsEnded)
 def _conditions_ended(state: HeroicState, event: events.ConditionsEnded) -> HeroicState:
-    fighter = state.fighter(event.fighter)
-    kept = tuple([each for each in fighter.conditions if each not in event.conditions])
-    return _left_with(state, fighter, kept)
+    return _left_with(state, losing(state.fighter(event.fighter), *event.conditions))
 
 
 @evolve.on(ValueSet)
 def _value_set(state: HeroicState, event: ValueSet) -> HeroicState:
     if event.key == "conditions":
-        return _left_with(state, state.fighter(event.fighter), tuple(sorted(set(event.value))))
+        return _left_with(state, _keeping(state.fighter(event.fighter), tuple(sorted(set(event.value)))))
     changed: HeroicState = _shared_set(state, event)
     return changed
 
 
-def _left_with(state: HeroicState, fighter: Duelist, kept: tuple[events.Condition, ...]) -> HeroicState:
-    fighters = _with(state, _keeping(fighter, kept))
-    if "knocked" in fighter.conditions and "knocked" not in kept:
+def _left_with(state: HeroicState, fighter: Duelist) -> HeroicState:
+    fighters = _with(state, fighter)
+    if "knocked" not in fighter.conditions and "knocked" in state.fighter(fighter.name).conditions:
         fighters = tuple(
             [replace(f, just_knocked="") if f.just_knocked == fighter.name else f for f in fighters]
         )
