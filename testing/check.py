@@ -9,10 +9,8 @@ from ..commands.invariants import Invariant
 from ..commands.ruleset import Keys, RuleSet
 from ..commands.settings import flatten, keys_of, match_keys, plain_word
 from ..commands.setup import plain, read_house_rules, read_sheets
-from ..duels.decider.registry import get_ruleset, ruleset_names
-from ..duels.notation.duelfile import read_duel_file
-from ..duels.notation.text import read_file
-from ..errors import MalformedInput, NotFound, quote
+from ..duels.notation.roster import ruleset_or_file
+from ..errors import MalformedInput
 from .generate.search import Report, Search
 from .laws.claims import load_invariants
 from .playout import Case
@@ -24,20 +22,13 @@ EXAMPLES = 200
 
 def case_of(target: Target, rules: Mapping[str, Any] | None, fighters: Sequence[Keys] = ()) -> Case:
     """What the user has fixed. With no fighters, they are to be drawn."""
-    if isinstance(target, RuleSet):
-        case = Case(target, (), {})
-    elif isinstance(target, str) and target.strip().lower() in ruleset_names():
-        case = Case(get_ruleset(target), (), {})
-    elif os.path.exists(target):
-        file = read_duel_file(read_file(target), os.fspath(target))
-        sheets = [
-            {k: v for k, v in each.items() if plain_word(k) != "dice"} for each in file.head["fighters"]
-        ]
-        case = Case(file.setup.ruleset, sheets, _spelt(file.setup.ruleset, file.head.get("house_rules", {})))
+    found = target if isinstance(target, RuleSet) else ruleset_or_file(target)
+    if isinstance(found, RuleSet):
+        case = Case(found, (), {})
     else:
-        raise NotFound(
-            f"{quote(target)} is neither a rule set nor a file.", f"Installed: {', '.join(ruleset_names())}."
-        )
+        ruleset, head = found.setup.ruleset, found.head
+        sheets = [{k: v for k, v in each.items() if plain_word(k) != "dice"} for each in head["fighters"]]
+        case = Case(ruleset, sheets, _spelt(ruleset, head.get("house_rules", {})))
     if fighters:
         read_sheets(case.ruleset, fighters)
     return Case(case.ruleset, fighters or case.fighters, case.rules | _spelt(case.ruleset, rules or {}))

@@ -1,12 +1,9 @@
 """The new command."""
 
-import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ...errors import NotFound, Refusal, quote
 from ..common import (
     Json,
     Name,
@@ -22,49 +19,28 @@ from ..common import (
 from ..render.output import complain, emit, say
 
 if TYPE_CHECKING:
-    from ...commands.ruleset import Keys, RuleSet
-
-
-def entrant(ruleset: "RuleSet[Any]", typed: str) -> "Keys":
-    """A sheet file or a ready-made fighter, perhaps under another name: `Kay=Knight`."""
-    from ...commands.settings import plain_word
-    from ...commands.setup import read_sheet
-    from ...duels.notation.roster import ready_made, sheet_file
-
-    name, _, source = ("", "", typed) if os.path.exists(typed) else typed.rpartition("=")
-    from_file = os.path.isfile(source) or source.endswith(".toml")
-    keys = sheet_file(ruleset, Path(source)) if from_file else ready_made(ruleset, source)
-    sheet = {plain_word(key): value for key, value in keys.items()} | ({"name": name} if name else {})
-    try:
-        sheet["name"] = read_sheet(ruleset, {k: v for k, v in sheet.items() if k != "dice"}).name
-    except Refusal as refusal:
-        raise refusal.at(source if from_file else None) from None
-    return sheet
+    from ...commands.ruleset import Keys
 
 
 def _head(source: str | None, fighters: list[str], *, ask_dice: bool) -> dict[str, Any]:
-    from ...duels.decider.registry import get_ruleset, ruleset_names
-    from ...duels.notation.duelfile import read_duel_file
-    from ...duels.notation.text import read_file
+    from ...duels.notation.duelfile import DuelFile
+    from ...duels.notation.roster import ruleset_or_file, typed_sheet
 
-    if source is not None and source.strip().lower() not in ruleset_names():
-        if not os.path.exists(source):
-            installed = f"Installed: {', '.join(ruleset_names())}."
-            raise NotFound(f"{quote(source)} is neither a rule set nor a file.", installed)
-        file = read_duel_file(read_file(source), source)
-        head, ruleset = dict(file.head), file.setup.ruleset
-        if file.lines:
+    found = None if source is None else ruleset_or_file(source)
+    if isinstance(found, DuelFile):
+        head = dict(found.head)
+        if found.lines:
             head.pop("seed", None)
             complain(f"Only the set-up of {source} is used. 'duellog import' stores its play too.")
-        named = zip(head["fighters"], file.setup.sheets, strict=True)
+        named = zip(head["fighters"], found.setup.sheets, strict=True)
         head["fighters"] = [_with(typed, {"name": sheet.name}) for typed, sheet in named]
-        head["fighters"] += [entrant(ruleset, each) for each in fighters]
-        return head | {"words": file.setup.words}
-    if source is not None and fighters:
-        return {"ruleset": source, "fighters": [entrant(get_ruleset(source), each) for each in fighters]}
+        head["fighters"] += [typed_sheet(found.setup.ruleset, each) for each in fighters]
+        return head | {"words": found.setup.words}
+    if found and fighters:
+        return {"ruleset": source, "fighters": [typed_sheet(found, each) for each in fighters]}
     from ..interactive.interview import interview
 
-    return interview(source, entrant, ask_dice=ask_dice)
+    return interview(found, ask_dice=ask_dice)
 
 
 def _with(sheet: "Keys", changes: "Keys") -> "Keys":

@@ -9,6 +9,7 @@ from ...commands.ruleset import Keys, RuleSet
 from ...commands.settings import Key, key_of, keys_of
 from ...commands.setup import read_sheet
 from ...duels.decider.registry import get_ruleset, ruleset_names
+from ...duels.notation.roster import typed_sheet
 from ...duels.notation.text import printable
 from ...errors import MalformedInput, Refusal, quote
 from ...events.inputs import DiceMode
@@ -16,7 +17,6 @@ from ...projections.narration import listed, written
 from ..render.output import complain
 
 T = TypeVar("T")
-Entrants = Callable[[RuleSet[Any], str], Keys]
 
 
 def _ask(question: str, read: Callable[[str], T], default: str = "") -> T:
@@ -72,7 +72,7 @@ def _own_sheet(ruleset: RuleSet[Any], name: str) -> Keys:
             return sheet
 
 
-def _fighter(ruleset: RuleSet[Any], entrant: Entrants, others: list[Keys]) -> Keys | None:
+def _fighter(ruleset: RuleSet[Any], others: list[Keys]) -> Keys | None:
     enough = len(others) >= ruleset.fighters[0]
     offered = {name_key(sheet["name"]) for sheet in ruleset.ready_made}
 
@@ -80,7 +80,7 @@ def _fighter(ruleset: RuleSet[Any], entrant: Entrants, others: list[Keys]) -> Ke
         if not answer and enough:
             return None
         known = name_key(answer) in offered or "=" in answer or answer.endswith(".toml")
-        sheet = entrant(ruleset, answer) if known else {"name": read_name(answer)}
+        sheet = typed_sheet(ruleset, answer) if known else {"name": read_name(answer)}
         if any(name_key(other["name"]) == name_key(sheet["name"]) for other in others):
             raise MalformedInput(f"{quote(sheet['name'])} is here already.", f"Rename one: Other={answer}")
         return sheet if known else _own_sheet(ruleset, sheet["name"])
@@ -88,14 +88,14 @@ def _fighter(ruleset: RuleSet[Any], entrant: Entrants, others: list[Keys]) -> Ke
     return _ask(f"Fighter {len(others) + 1}{' (Enter for no more)' if enough else ''}", read)
 
 
-def interview(named: str | None, entrant: Entrants, *, ask_dice: bool) -> Keys:
+def interview(named: RuleSet[Any] | None, *, ask_dice: bool) -> Keys:
     """The head of a duel file."""
     names = ruleset_names()
-    ruleset = get_ruleset(named) if named else _ask(f"Rules ({listed(names, 'or')})", get_ruleset, names[0])
+    ruleset = named or _ask(f"Rules ({listed(names, 'or')})", get_ruleset, names[0])
     ready = [sheet["name"] for sheet in ruleset.ready_made]
     complain(f"A fighter is a new name, a .toml sheet file{f', or one of {listed(ready)}' if ready else ''}.")
     fighters: list[Keys] = []
-    while len(fighters) < ruleset.fighters[1] and (sheet := _fighter(ruleset, entrant, fighters)):
+    while len(fighters) < ruleset.fighters[1] and (sheet := _fighter(ruleset, fighters)):
         fighters.append(sheet)
     mode = "seeded"
     for sheet in fighters if ask_dice else ():

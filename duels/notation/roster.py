@@ -1,19 +1,33 @@
-"""Sheets from outside a duel: a rule set's ready-made fighters, and sheet files. A duel takes copies."""
+"""What a duel is set up from: a rule set or a file, ready-made fighters and sheet files. It takes copies."""
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from msgspec import json
 
 from ...commands.names import find_name
 from ...commands.ruleset import Keys, RuleSet
-from ...errors import MalformedInput, NotFound, quote
+from ...commands.settings import plain_word
+from ...commands.setup import read_sheet
+from ...errors import MalformedInput, NotFound, Refusal, quote
 from ...projections.narration import listed
-from .duelfile import read_toml_file
+from ..decider.registry import get_ruleset, ruleset_names
+from .duelfile import DuelFile, read_duel_file, read_toml_file
+from .text import read_file
 
 #: A sheet's keys, a ready-made fighter's name, or the path of a sheet file. Plain text is never a path.
 Entrant = Mapping[str, Any] | str | os.PathLike[str]
+
+
+def ruleset_or_file(source: str | os.PathLike[str]) -> RuleSet[Any] | DuelFile:
+    if isinstance(source, str) and source.strip().lower() in ruleset_names():
+        return get_ruleset(source)
+    if not os.path.exists(source):
+        installed = f"Installed: {', '.join(ruleset_names())}."
+        raise NotFound(f"{quote(source)} is neither a rule set nor a file.", installed)
+    return read_duel_file(read_file(source), os.fspath(source))
 
 
 def ready_made(ruleset: RuleSet[Any], typed: str) -> Keys:
@@ -39,8 +53,26 @@ def sheet_file(ruleset: RuleSet[Any], path: os.PathLike[str]) -> Keys:
     return keys
 
 
+def _renamed(typed: str) -> tuple[str, Keys]:
+    """`Kay=Knight` is the Knight, with a change of name."""
+    name, _, source = typed.rpartition("=")
+    return source, {"name": name} if name else {}
+
+
 def sheet_of(ruleset: RuleSet[Any], entrant: Entrant) -> Mapping[str, Any]:
     if isinstance(entrant, str):
-        name, _, source = entrant.rpartition("=")
-        return ready_made(ruleset, source) | ({"name": name} if name else {})
+        source, change = _renamed(entrant)
+        return ready_made(ruleset, source) | change
     return sheet_file(ruleset, entrant) if isinstance(entrant, os.PathLike) else entrant
+
+
+def typed_sheet(ruleset: RuleSet[Any], typed: str) -> Keys:
+    """A fighter from the command line, the only place where plain text may name a sheet file."""
+    source, change = (typed, {}) if os.path.exists(typed) else _renamed(typed)
+    from_file = os.path.isfile(source) or source.endswith(".toml")
+    keys = sheet_file(ruleset, Path(source)) if from_file else ready_made(ruleset, source)
+    sheet = {plain_word(key): value for key, value in keys.items()} | change
+    try:
+        return sheet | {"name": read_sheet(ruleset, {k: v for k, v in sheet.items() if k != "dice"}).name}
+    except Refusal as refusal:
+        raise refusal.at(source if from_file else None) from None
