@@ -6,12 +6,13 @@ from the fighters' values to the result, by least-squares temporal differences (
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from operator import mul
+from itertools import accumulate
 from random import Random
-from statistics import pvariance
 from typing import Any, NamedTuple
 
+import numpy as np
 from msgspec.structs import astuple, fields
+from numpy.typing import NDArray
 
 from ...commands.ruleset import RuleSet
 from ...commands.setup import begin
@@ -34,7 +35,7 @@ _DOUBT = 4
 Features = dict[str, float]
 #: Each feature's mean, and half of its range.
 Spreads = dict[str, tuple[float, float]]
-Matrix = list[list[float]]
+Array = NDArray[np.float64]
 
 
 def score(outcome: Outcome, name: str) -> float:
@@ -137,13 +138,18 @@ def appraisal(
         for states in _study(ruleset, sheets, rules)
     ]
     spreads = _spreads([lead for leads, _ in duels for lead in leads])
-    parts = [_equations(duels[start::_PARTS], spreads) for start in range(_PARTS)]
-    base, *weights = _fit(parts, spreads)
-    refits = [_fit(parts[:index] + parts[index + 1 :], spreads)[1:] for index in range(_PARTS)]
-    shrunk = []
-    for index, weight in enumerate(weights):
-        variance = pvariance([refit[index] for refit in refits]) * (_PARTS - 1)  # The jackknife's.
-        shrunk.append(weight and weight * max(0.0, 1 - _DOUBT * variance / weight**2))
+    parts = np.zeros((_PARTS, len(spreads) + 1, len(spreads) + 2))
+    for number, (leads, result) in enumerate(duels):
+        if leads:
+            parts[number % _PARTS] += _equations(leads, result, spreads)
+    whole = parts.sum(axis=0)
+    base, *weights = _fit(whole, spreads).tolist()
+    # The jackknife: how much the weights change when each part in turn is left out.
+    variances = np.var([_fit(whole - part, spreads)[1:] for part in parts], axis=0) * (_PARTS - 1)
+    shrunk = [
+        weight and weight * max(0.0, 1 - _DOUBT * variance / weight**2)
+        for weight, variance in zip(weights, variances.tolist(), strict=True)
+    ]
 
     def line(slopes: list[float]) -> Line:
         kept = {key: slope for key, slope in zip(spreads, slopes, strict=True) if slope}
@@ -152,24 +158,18 @@ def appraisal(
     return Appraisal(side, line(shrunk), line(weights))
 
 
-def _equations(duels: Sequence[tuple[list[Features], float]], spreads: Spreads) -> Matrix:
-    """From each duel's leads, round by round, and its result. Two sets of duels' equations add up."""
-    columns = [[[1.0] * len(leads) for leads, _ in duels]]
-    for key, (mean, _) in spreads.items():
-        columns.append([[lead.get(key, 0) - mean for lead in leads] for leads, _ in duels])
-    traces = [[value for duel in column for value in _traced(duel)] for column in columns]
-    drops = [
-        [a - b for duel in column for a, b in zip(duel, [*duel[1:], 0], strict=False)] for column in columns
-    ]
-    rewards = [(result - 0.5) * (lead is leads[-1]) for leads, result in duels for lead in leads]
-    return [[sum(map(mul, trace, other)) for other in [*drops, rewards]] for trace in traces]
+def _equations(leads: Sequence[Features], result: float, spreads: Spreads) -> Array:
+    """From one duel's leads, round by round. Each row ends in its right-hand side, and duels add up."""
+    rounds = np.array([[1.0, *(lead.get(key, 0) - spreads[key][0] for key in spreads)] for lead in leads])
+    traces = np.array(list(accumulate(rounds, lambda trace, values: _TRACE * trace + values)))
+    drops = -np.diff(rounds, axis=0, append=0)
+    return np.column_stack([traces.T @ drops, traces[-1] * (result - 0.5)])
 
 
-def _fit(parts: Sequence[Matrix], spreads: Spreads) -> list[float]:
-    equations = [[sum(terms) for terms in zip(*rows, strict=True)] for rows in zip(*parts, strict=True)]
-    for index, size in enumerate([1.0, *(size for _, size in spreads.values())]):
-        equations[index][index] += _RIDGE * size**2
-    return _solve(equations)
+def _fit(equations: Array, spreads: Spreads) -> Array:
+    ridge = _RIDGE * np.diag([1.0, *(size**2 for _, size in spreads.values())])
+    # The last digits vary with the processor, and would break ties between moves differently on each.
+    return np.linalg.solve(equations[:, :-1] + ridge, equations[:, -1]).round(9)
 
 
 def _spreads(rounds: Sequence[Features]) -> Spreads:
@@ -181,23 +181,3 @@ def _spreads(rounds: Sequence[Features]) -> Spreads:
             found[key] = unusual, sum(values) / len(values), (max(values) - min(values)) / 2
     kept = sorted(found, key=lambda key: -found[key][0])[:_MOST_FEATURES]
     return {key: found[key][1:] for key in kept}
-
-
-def _traced(values: Sequence[float]) -> list[float]:
-    trace = 0.0
-    return [trace := _TRACE * trace + value for value in values]
-
-
-def _solve(rows: Matrix) -> list[float]:
-    """Gauss-Jordan elimination. Each row ends in its right-hand side.
-
-    Not numpy's `solve`: its last digits vary with the processor, and they break ties between moves.
-    """
-    for column in range(len(rows)):
-        rows[column:] = sorted(rows[column:], key=lambda row: -abs(row[column]))
-        pivot = rows[column][column] or 1.0
-        top = rows[column] = [value / pivot for value in rows[column]]
-        for index, row in enumerate(rows):
-            if index != column and (factor := row[column]):
-                rows[index] = [value - factor * other for value, other in zip(row, top, strict=True)]
-    return [row[-1] for row in rows]

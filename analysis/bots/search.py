@@ -12,7 +12,6 @@ from typing import Any
 from ...commands.questions import DrawQuestion, MoveQuestion, RollQuestion
 from ...commands.ruleset import RuleSet
 from ..playout import Bot, play_on
-from .appraisal import appraisal
 from .simple import Bans, options, simple_bots
 
 # In steps of rollouts: so many for each legal move, up to the most.
@@ -79,6 +78,8 @@ def race(
     effort: int,
 ) -> list[str]:
     """The moves that last the race, best first. The first move given is the one to beat, and always lasts."""
+    from .appraisal import appraisal  # It loads numpy, which the other bots do without.
+
     worth = appraisal(ruleset, view.sheets, view.rules, view.side_of(name))
     holder, *rivals = moves
     if len(rivals) > _MOST_MOVES:
