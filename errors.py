@@ -1,6 +1,7 @@
 """Every error that duellog raises on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Self
 
@@ -11,6 +12,10 @@ class DuellogError(Exception):
 
 class StoreError(DuellogError):
     """The database cannot be opened, read or written."""
+
+
+class RuleSetError(DuellogError):
+    """A rule set's own code is at fault, not the input or the store."""
 
 
 class Refusal(DuellogError):
@@ -63,6 +68,24 @@ def expect_type(value: object, kind: type, what: str) -> None:
     """For an argument where the wrong type would give a misleading result, or an error far from its cause."""
     if not isinstance(value, kind):
         raise TypeError(f"{what} must be {kind.__name__}, not {type(value).__name__}")
+
+
+@contextmanager
+def placed(source: str | None, line: int | None = None) -> Iterator[None]:
+    """Any refusal from within says where its input came from."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise refusal.at(source, line) from None
+
+
+def located(error: BaseException) -> str:
+    """A crash, with the line that raised it."""
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    place = f" ({trace.tb_frame.f_code.co_filename}, line {trace.tb_lineno})" if trace else ""
+    return f"{type(error).__name__}: {error}{place}"
 
 
 def quote(text: object) -> str:

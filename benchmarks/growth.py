@@ -116,10 +116,11 @@ def by_duels(new_store, largest):
 def fork_bytes(log, duel, step):
     """Every byte of every row that a fork at this step adds to the log."""
     fork = log.fork(duel, step, dice="table").id
-    with log._store.reading() as tx:
+    with log._repository.store.reading() as tx:
         tables = ("steps", "forks", "snapshots")
         rows = [
-            tx.cursor.execute(f"SELECT * FROM {name} WHERE duel_id = '{fork}'").fetchall() for name in tables
+            tx.connection.exec_driver_sql(f"SELECT * FROM {name} WHERE duel_id = '{fork}'").fetchall()
+            for name in tables
         ]
     return sum(len(str(value)) for each in rows for row in each for value in row)
 

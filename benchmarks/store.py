@@ -74,7 +74,7 @@ def measure(sides, duels, rounds):
                 if round:
                     rates[task][name].append(amount / (time.perf_counter() - started))
         for side in sides.values():
-            assert all(side.replay(id, duel) == duel.standing.state for id, duel in stored)
+            assert all(side.replay(id, duel) == duel.end.game for id, duel in stored)
     return rates
 
 

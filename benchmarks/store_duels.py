@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from duellog.duels.decider import dice
 from duellog.duels.decider.registry import get_ruleset
 from duellog.duels.decider.state import awaited
+from duellog.duels.handlers.requests import settle
 from duellog.duels.notation.duelfile import read_setup
 from duellog.duels.repository import summaries
+from duellog.duels.repository.cache import StateCache
 from duellog.duels.repository.codec import decode_input, decode_steps, encode
-from duellog.duels.repository.stream import Recent
-from duellog.duels.repository.unit_of_work import Draft
+from duellog.duels.repository.unit_of_work import UnitOfWork
 from duellog.events import inputs
 from duellog.store import derived, ledgers, log
 from duellog.store.record import NO_HASH, now, seal
@@ -25,7 +26,7 @@ class Played(Struct):
     ruleset: object
     #: Each step's input, author, origin and events.
     steps: list
-    standing: object
+    end: object
     snapshots: list
     seed: str
 
@@ -33,17 +34,17 @@ class Played(Struct):
 def _open(tx, name, random, **house_rules):
     fighters = to_builtins(random.sample(list(get_ruleset(name).ready_made), 2))
     head = {"ruleset": name, "fighters": fighters, "seed": random.randbytes(32).hex()}
-    draft = Draft.opening(tx, read_setup({**head, "house_rules": house_rules}))
-    draft.settle()
-    return draft
+    work = UnitOfWork.opening(tx, read_setup({**head, "house_rules": house_rules}))
+    settle(work)
+    return work
 
 
-def _move(draft, random):
-    ruleset = draft.ruleset
-    question = awaited(ruleset, draft.standing)[0]
-    move = ruleset.policy(ruleset.view(draft.standing.state, question.fighter), question, random)
-    draft.add(inputs.Move(question.fighter, move), question.fighter, "bot")
-    draft.settle()
+def _move(work, random):
+    ruleset = work.ruleset
+    question = awaited(ruleset, work.state)[0]
+    move = ruleset.policy(ruleset.view(work.state.game, question.fighter), question, random)
+    work.decide(inputs.Move(question.fighter, move), question.fighter, "bot")
+    settle(work)
 
 
 def corpus(store, count):
@@ -51,17 +52,17 @@ def corpus(store, count):
     random, duels = Random(0), []
     with store.writing() as tx:
         for name in islice(cycle(RULESETS), count):
-            draft = _open(tx, name, random)
-            while draft.standing.state.outcome is None and draft.standing.step < 2_000:
-                _move(draft, random)
-            draft.save(Recent())
-            events = decode_steps(draft.ruleset, [record.events for record in draft.records])
+            work = _open(tx, name, random)
+            while work.state.game.outcome is None and work.state.step < 2_000:
+                _move(work, random)
+            work.save(StateCache())
+            events = decode_steps(work.ruleset, [record.events for record in work.records])
             steps = [
                 (decode_input(record.input), record.author, record.origin, each)
-                for record, each in zip(draft.records, events, strict=True)
+                for record, each in zip(work.records, events, strict=True)
             ]
-            snapshots = derived.all_snapshots(tx, draft.duel)
-            duels.append(Played(draft.ruleset, steps, draft.standing, snapshots, draft.seed()))
+            snapshots = derived.all_snapshots(tx, work.duel)
+            duels.append(Played(work.ruleset, steps, work.state, snapshots, work.seed()))
     return duels
 
 
@@ -69,18 +70,18 @@ def play_long(store, steps):
     """A Heroic duel that is still live after so many steps, because the referee keeps healing both sides."""
     random = Random(0)
     with store.writing() as tx:
-        draft = _open(tx, "heroic", random, round_limit=100_000)
-        while draft.standing.step < steps:
-            for fighter in draft.standing.state.fighters:
+        work = _open(tx, "heroic", random, round_limit=100_000)
+        while work.state.step < steps:
+            for fighter in work.state.game.fighters:
                 if fighter.con < 200:
-                    draft.add(inputs.Set(fighter.name, "con", 500), inputs.REFEREE)
-            _move(draft, random)
-        draft.save(Recent())
-    return draft.duel
+                    work.decide(inputs.Set(fighter.name, "con", 500), inputs.REFEREE)
+            _move(work, random)
+        work.save(StateCache())
+    return work.duel
 
 
 def append(tx, id, duel, first, end, prev):
-    """Encode, hash and store steps `first` to `end` - 1, by the calls that a draft makes."""
+    """Encode, hash and store steps `first` to `end` - 1, by the calls that a work makes."""
     time, version, records = now(), duel.ruleset.version, []
     for step, (given, author, origin, events) in enumerate(duel.steps[first:end], first):
         record = seal(prev, id, step, encode(given), author, time, origin, version, encode(events))
@@ -88,8 +89,8 @@ def append(tx, id, duel, first, end, prev):
         prev = record.hash
     log.append(tx, id, first - 1 if first else None, records)
     if not first:
-        summary = summaries.summary_of(duel.ruleset, records[0], record, duel.standing)
-        summaries.add_summary(tx, summary, duel.standing)
+        summary = summaries.summary_of(duel.ruleset, records[0], record, duel.end)
+        summaries.add_summary(tx, summary, duel.end)
     return records
 
 

@@ -16,7 +16,7 @@ from eventsourcing.utils import get_topic, resolve_topic
 from msgspec import Struct, json
 from store_duels import append
 
-from duellog.duels.decider.state import fold, opening
+from duellog.duels.decider.evolve import History
 from duellog.duels.repository.codec import decode_steps
 from duellog.events.table import TABLE_EVENTS
 from duellog.store import log
@@ -30,8 +30,10 @@ class Side:
     """`write` takes (id, duel, first step, last step + 1) spans, and stores them in one transaction."""
 
     def replay(self, id, duel):
-        steps = self.read(id, duel)
-        return fold(duel.ruleset, opening(duel.ruleset, steps[0][0]), enumerate(steps), None).state
+        history = History(duel.ruleset)
+        for step, events in enumerate(self.read(id, duel)):
+            history.evolve(step, events)
+        return history.now.game
 
 
 class Duellog(Side):

@@ -1,10 +1,11 @@
 """The door that every move, roll, draw and ruling on the game goes through."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ..errors import IllegalMove, MalformedInput, OutOfTurn
 from ..events.common import Yielded
-from ..events.inputs import REFEREE, Draw, FighterInput, Input, Move, Roll, Yield
+from ..events.inputs import Draw, FighterInput, Input, Move, Roll, Yield
 from ..projections.narration import listed
 from ..projections.state import State
 from .moves import is_disabled, split_target
@@ -14,11 +15,17 @@ from .rulings import rule
 from .turn import Turn
 
 S = TypeVar("S", bound=State)
+#: Whether whoever reads a refusal may be told this question's moves.
+Sees = Callable[[MoveQuestion], bool]
 _MOVES_SHOWN = 40
 
 
-def decide(ruleset: RuleSet[S], state: S, given: Input, seat: str = REFEREE) -> Turn[S]:
-    """The events that an input causes and the state after them, or a refusal fit for `seat` to read."""
+def sees_all(question: MoveQuestion) -> bool:
+    return True
+
+
+def decide(ruleset: RuleSet[S], state: S, given: Input, sees: Sees = sees_all) -> Turn[S]:
+    """The events that an input causes and the state after them, or a refusal."""
     if state.outcome is not None:
         raise OutOfTurn("The duel is over.", "The referee may undo, or fork it from an earlier step.")
     turn = Turn(ruleset.evolve, state)
@@ -29,7 +36,7 @@ def decide(ruleset: RuleSet[S], state: S, given: Input, seat: str = REFEREE) -> 
     if name not in state.names:
         raise MalformedInput(f"Nobody here is called {name!r}.")
     if out := state.fighter(name).out:
-        raise OutOfTurn(f"{name} is out of the duel ({out}).", awaited(ruleset, state, seat))
+        raise OutOfTurn(f"{name} is out of the duel ({out}).", awaited(ruleset, state, sees))
     question = ruleset.question_for(state, name)
     match given, question:
         case Yield(), _:
@@ -37,7 +44,7 @@ def decide(ruleset: RuleSet[S], state: S, given: Input, seat: str = REFEREE) -> 
             ruleset.resume(turn)
         case Move(move=move), MoveQuestion() as asked:
             if move not in asked.moves:
-                raise _illegal(ruleset, state, asked, move, seat)
+                raise _illegal(ruleset, state, asked, move, sees)
             ruleset.on_move(turn, name, move)
         case Roll(dice=dice), RollQuestion() as asked if ruleset.on_roll:
             _check_dice(asked, dice)
@@ -48,38 +55,34 @@ def decide(ruleset: RuleSet[S], state: S, given: Input, seat: str = REFEREE) -> 
         case _:
             raise OutOfTurn(
                 f"The duel is not waiting for a {type(given).__name__.lower()} from {name}.",
-                awaited(ruleset, state, seat),
+                awaited(ruleset, state, sees),
             )
     return turn
 
 
-def may_see(question: MoveQuestion, seat: str) -> bool:
-    return not question.secret or seat in (REFEREE, question.fighter)
-
-
-def awaited(ruleset: RuleSet[Any], state: State, seat: str) -> str:
+def awaited(ruleset: RuleSet[Any], state: State, sees: Sees) -> str:
     """What is allowed now, in words."""
-    return "\n".join(_asks(question, seat) for question in ruleset.questions(state))
+    return "\n".join(_asks(question, sees) for question in ruleset.questions(state))
 
 
-def _asks(question: Question, seat: str) -> str:
+def _asks(question: Question, sees: Sees = sees_all) -> str:
     match question:
         case RollQuestion(fighter=name, count=count, sides=sides, purpose=purpose):
             return f"{name} must roll {count}d{sides} for {purpose}."
         case DrawQuestion(fighter=name, count=count):
             return f"{name} must draw {count} {'card' if count == 1 else 'cards'}."
-    if not may_see(question, seat):
+    if not sees(question):
         return f"{question.fighter} must choose a move."
     more = len(question.moves) - _MOVES_SHOWN
     moves = ", ".join(question.moves[:_MOVES_SHOWN]) + (f" and {more} more" if more > 0 else "")
     return f"{question.fighter} may: {moves}."
 
 
-def _illegal(ruleset: RuleSet[S], state: S, question: MoveQuestion, move: str, seat: str) -> IllegalMove:
+def _illegal(ruleset: RuleSet[S], state: S, question: MoveQuestion, move: str, sees: Sees) -> IllegalMove:
     name = question.fighter
     bare, target = split_target(move)
     targets = [split_target(each)[1] for each in question.moves if split_target(each)[0] == bare]
-    if not may_see(question, seat):
+    if not sees(question):
         why = "it is not among their moves now"
     elif is_disabled(move, state.rules.disabled_moves):
         why = "the house rules disable it"
@@ -89,20 +92,20 @@ def _illegal(ruleset: RuleSet[S], state: S, question: MoveQuestion, move: str, s
         why = f"it must end in {listed((f'at {each}' for each in targets), 'or')}"
     else:
         why = ruleset.why_not(state, name, move) or "it is not among their moves now"
-    return IllegalMove(f"{name} cannot {move}: {why}.", _asks(question, seat))
+    return IllegalMove(f"{name} cannot {move}: {why}.", _asks(question, sees))
 
 
 def _check_dice(question: RollQuestion, dice: tuple[int, ...]) -> None:
     if len(dice) != question.count:
         cause = f"That is {len(dice)} {'die' if len(dice) == 1 else 'dice'}; give a number for each die."
-        raise IllegalMove(cause, _asks(question, REFEREE))
+        raise IllegalMove(cause, _asks(question))
     for die in dice:
         if not 1 <= die <= question.sides:
-            raise IllegalMove(f"A d{question.sides} cannot show {die}.", _asks(question, REFEREE))
+            raise IllegalMove(f"A d{question.sides} cannot show {die}.", _asks(question))
 
 
 def _check_cards(question: DrawQuestion, cards: tuple[str, ...]) -> None:
-    allowed = _asks(question, REFEREE)
+    allowed = _asks(question)
     if len(cards) not in (question.count, question.short):
         raise IllegalMove(f"That is {len(cards)} {'card' if len(cards) == 1 else 'cards'}.", allowed)
     if len(set(cards)) < len(cards):

@@ -41,7 +41,12 @@ class Transition(Struct, Generic[S], frozen=True):
             if kind not in _names(Event):
                 raise LookupError(f"no event is called {kind!r}")
             return [cast(E, event) for event in self.events if kind in _lineage(type(event))]
-        return [event for event in self.events if isinstance(event, kind)]
+        # Not a comprehension, which costs a call: an audit comes here a dozen times a step.
+        found = []
+        for event in self.events:
+            if isinstance(event, kind):
+                found.append(event)
+        return found
 
 
 class Invariant(Struct, frozen=True):
@@ -78,13 +83,13 @@ def first_broken(
 
     `ruled` says that a ruling has changed the game on this line of play.
     """
-    is_ruling = isinstance(step.input, Ruling)
+    is_ruling, after = isinstance(step.input, Ruling), step.after
     for invariant in invariants:
         over_step = invariant.over == "step"
         if (ruled and not invariant.despite_rulings) or (over_step and is_ruling):
             continue
         try:
-            verdict: object = invariant.check(step if over_step else step.after)
+            verdict: object = invariant.check(step if over_step else after)
         except AssertionError as failure:
             return invariant, str(failure)
         if verdict is None or verdict is True:

@@ -47,6 +47,8 @@ class RuleSet(Generic[S]):
     shorthands: Mapping[str, Shorthand] = field(default_factory=dict)
     #: For each house rule added after version 1, the value that duels stored without it were played by.
     older_values: Mapping[str, Any] = field(default_factory=dict)
+    #: For an older version N, what turns the JSON of one of its events into version N + 1's.
+    upcast: Mapping[int, Callable[[Keys], Keys]] = field(default_factory=dict)
     ready_made: Sequence[Keys] = ()
 
     # Record.
@@ -109,4 +111,7 @@ class RuleSet(Generic[S]):
         return () if state.outcome is not None else self.waiting(state)
 
     def question_for(self, state: S, fighter: str) -> Question | None:
-        return next((each for each in self.questions(state) if each.fighter == fighter), None)
+        for each in self.questions(state):
+            if each.fighter == fighter:
+                return each
+        return None

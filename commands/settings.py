@@ -94,7 +94,7 @@ def match_keys(
     typed: Mapping[str, Any], known: Mapping[str, Any] | tuple[str, ...], what: str
 ) -> dict[str, Any]:
     """Respell each key as a known one. An unknown or repeated key is refused, never ignored."""
-    spellings = {plain_word(name): name for name in known}
+    spellings = {plain_word(name): name for name in known} if any(key not in known for key in typed) else {}
     matched: dict[str, Any] = {}
     for key, value in typed.items():
         name = key if key in known else spellings.get(plain_word(str(key)))

@@ -1,1 +1,27 @@
-"""What happened: frozen structs, with the sheets and house rules that they carry."""
+"""What happened: frozen structs, with the sheets and house rules that they carry.
+
+The events that every duel shares are exported here, and a rule set's own are in its module, such as `heroic`.
+"""
+
+from .common import BonusGiven as BonusGiven
+from .common import DiceRolled as DiceRolled
+from .common import DuelEnded as DuelEnded
+from .common import Event as Event
+from .common import RuleChanged as RuleChanged
+from .common import SecretEvent as SecretEvent
+from .common import SheetChanged as SheetChanged
+from .common import ValueSet as ValueSet
+from .common import Wound as Wound
+from .common import Yielded as Yielded
+from .table import Committed as Committed
+from .table import DiceChanged as DiceChanged
+from .table import DiceKnown as DiceKnown
+from .table import Forked as Forked
+from .table import Hidden as Hidden
+from .table import Noted as Noted
+from .table import Opened as Opened
+from .table import Revealed as Revealed
+from .table import SecretNoted as SecretNoted
+from .table import TableEvent as TableEvent
+from .table import Undone as Undone
+from .table import WordGiven as WordGiven

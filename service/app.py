@@ -11,19 +11,21 @@ from litestar import Litestar, Request, Response, Router, get
 from litestar.datastructures import State
 from litestar.params import FromPath
 
-from ..api.offline import static_files
+from ..api import DuelLog
+from ..duels.formats.html import static_files
 from ..errors import NotFound
 from ..events import limits
+from ..store.sqlite import SQLite
 from . import problems
+from .access import Access
 from .auth import Service, admit
-from .executors import Lanes
+from .executors import Executors
 from .feed import Feeds
-from .group_commit import Commits
-from .jobs import Analyst
+from .group_commit import GroupCommit
+from .jobs import JobQueue
 from .openapi import document
 from .routes import analysis, reading, store, writing
 from .schemas import Health
-from .served import Served
 
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
@@ -52,7 +54,7 @@ async def static(request: Request[Any, Any, Any], name: FromPath[str]) -> Respon
 async def health(request: Request[Any, Any, Any]) -> Health:
     """Whether the store can be read. It needs no token."""
     service: Service = request.app.state.service
-    await service.lanes.quick(service.log.ids, 1)
+    await service.run.quick(service.access.ids, 1)
     return Health(ok=True)
 
 
@@ -71,15 +73,16 @@ def _document() -> bytes:
 @get("/api/openapi.json", include_in_schema=False)
 async def openapi(request: Request[Any, Any, Any]) -> Response[bytes]:
     service: Service = request.app.state.service
-    return Response(await service.lanes.long(_document), media_type="application/json")
+    return Response(await service.run.long(_document), media_type="application/json")
 
 
-def service_of(log: Served, db: str, url: str | None) -> Service:
-    lanes = Lanes(networked=log.networked)
-    commits = Commits(log, lanes.play, shared=not log.networked)
-    analyst = Analyst("Too much analysis is waiting already.")
-    bots = Analyst("Too many bots are waiting to move already.")
-    return Service(db, url, log, lanes, commits, Feeds(log, lanes), analyst, bots)
+def service_of(log: DuelLog, access: Access, db: str, url: str | None) -> Service:
+    local = isinstance(access.store.backend, SQLite)
+    run = Executors(networked=not local)
+    commits = GroupCommit(access.store, run.play, shared=local)
+    jobs = JobQueue("Too much analysis is waiting already.")
+    bots = JobQueue("Too many bots are waiting to move already.")
+    return Service(db, url, log, access, run, commits, Feeds(access, run), jobs, bots)
 
 
 def app_of(service: Service) -> Litestar:
@@ -90,9 +93,9 @@ def app_of(service: Service) -> Litestar:
             yield
         finally:
             watching.cancel()
-            service.analyst.close()
+            service.analysis.close()
             service.bots.close()
-            service.lanes.close()
+            service.run.close()
 
     return Litestar(
         [page, static, openapi, *_routes()],

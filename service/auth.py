@@ -1,26 +1,29 @@
 """Lets a request in, or not, before its body is read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 from litestar.params import QueryParameter
 
+from ..api import DuelLog
 from ..errors import Forbidden, MalformedInput, nearest, quote
 from ..events.inputs import REFEREE, SPECTATOR
-from .executors import Lanes
+from .access import Access
+from .executors import Executors
 from .feed import Feeds
-from .group_commit import Commits
-from .jobs import Analyst
-from .served import Served
+from .group_commit import GroupCommit
+from .jobs import JobQueue
 from .tokens import OWNER, THE_OWNER, Holder, Unauthorized
 
 #: A route's `opt` may ask for more than a seat in its duel.
 OWNER_ONLY, REFEREE_ONLY, PLAYERS_ONLY = ({"needs": who} for who in (OWNER, REFEREE, "player"))
 MOST_TOKENS = 100
+T = TypeVar("T")
 
 At = Annotated[int | None, QueryParameter(description="The step; left out, the last.")]
 As = Annotated[
@@ -35,17 +38,18 @@ After = Annotated[str | None, QueryParameter(description="The `next` of the page
 class Service:
     db: str
     url: str | None
-    log: Served
-    lanes: Lanes
-    commits: Commits
+    log: DuelLog
+    access: Access
+    run: Executors
+    commits: GroupCommit
     feeds: Feeds
-    analyst: Analyst
+    analysis: JobQueue
     #: A bot's move is play, so it has a process of its own and never waits for analysis.
-    bots: Analyst
+    bots: JobQueue
 
 
 @dataclass(frozen=True)
-class Visit:
+class Caller:
     """`duel` and `seat` are empty on a route that names no duel."""
 
     service: Service
@@ -58,13 +62,20 @@ class Visit:
         """The referee may look from any seat, and anybody as a spectator."""
         if typed is None or typed == self.seat:
             return self.seat
-        seat = await self.service.lanes.quick(self.service.log.seat_named, self.duel, typed)
+        seat = await self.service.run.quick(self.service.access.seat_named, self.duel, typed)
         if self.seat != REFEREE and seat not in (self.seat, SPECTATOR):
             raise Forbidden(f"This token sees the duel as {self.seat}, not as {seat}.")
         return seat
 
+    async def look(
+        self, query: Callable[..., T], seat: str | None, *, long: bool = False, **options: Any
+    ) -> T:
+        """Ask one of `DuelLog`'s questions about this duel, from a seat that the token allows."""
+        executor = self.service.run.long if long else self.service.run.quick
+        return await executor(query, self.service.log, self.duel, seat=await self.looking_as(seat), **options)
 
-Call = Request[Visit, Any, Any]
+
+Call = Request[Caller, Any, Any]
 
 
 def _tokens(connection: ASGIConnection[Any, Any, Any, Any]) -> list[str]:
@@ -92,10 +103,10 @@ def _query_keys(handler: BaseRouteHandler) -> list[str]:
 async def admit(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler) -> None:
     service: Service = connection.app.state.service
     tokens = _tokens(connection)
-    holders, duel, seat = await service.lanes.glance(
-        service.log.admit, tokens, connection.path_params.get("duel")
+    holders, duel, seat = await service.run.glance(
+        service.access.admit, tokens, connection.path_params.get("duel")
     )
-    connection.scope["user"] = Visit(service, tokens, holders, duel, seat)
+    connection.scope["user"] = Caller(service, tokens, holders, duel, seat)
     needs = handler.opt.get("needs")
     if needs == OWNER and holders[0] != THE_OWNER:
         raise Forbidden(

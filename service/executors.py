@@ -10,41 +10,32 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Lane:
+class Executor:
     def __init__(self, name: str, threads: int) -> None:
-        self._pool = ThreadPoolExecutor(threads, f"duellog-{name}")
+        """With no threads, the work runs on the event loop's own."""
+        self._pool = ThreadPoolExecutor(threads, f"duellog-{name}") if threads else None
 
     async def __call__(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if self._pool is None:
+            return work(*args, **kwargs)
         return await asyncio.get_running_loop().run_in_executor(self._pool, partial(work, *args, **kwargs))
 
     def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
 
 
-class Here(Lane):
-    """The event loop's own thread."""
-
-    def __init__(self) -> None:
-        pass
-
-    async def __call__(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return work(*args, **kwargs)
-
-    def close(self) -> None:
-        pass
-
-
-class Lanes:
+class Executors:
     def __init__(self, *, networked: bool) -> None:
         #: Tokens and a feed's newest steps. From a local file they cost less than a change of thread does.
-        self.glance: Lane = Lane("glance", 2) if networked else Here()
+        self.glance = Executor("glance", 2 if networked else 0)
         #: Positions and feeds.
-        self.quick = Lane("quick", 3 if networked else 1)
+        self.quick = Executor("quick", 3 if networked else 1)
         #: SQLite takes one writer at a time, and more threads would only contend for the interpreter.
-        self.play = Lane("play", 4 if networked else 1)
+        self.play = Executor("play", 4 if networked else 1)
         #: What grows with a duel's length: import, fork, replay, audit and export.
-        self.long = Lane("long", 2)
+        self.long = Executor("long", 2)
 
     def close(self) -> None:
-        for lane in (self.glance, self.quick, self.play, self.long):
-            lane.close()
+        for executor in (self.glance, self.quick, self.play, self.long):
+            executor.close()

@@ -11,8 +11,8 @@ from contextlib import suppress
 from msgspec import json
 
 from ..errors import Refusal, StoreError
-from .executors import Lanes
-from .served import Served
+from .access import Access
+from .executors import Executors
 
 #: Seconds between looks for steps that another process wrote.
 POLL = 0.2
@@ -29,8 +29,8 @@ class _Follower:
 
 
 class Feeds:
-    def __init__(self, log: Served, lanes: Lanes) -> None:
-        self._log, self._lanes = log, lanes
+    def __init__(self, access: Access, run: Executors) -> None:
+        self._access, self._run = access, run
         self._followers: dict[str, set[_Follower]] = {}
         self._closed = False
 
@@ -50,7 +50,7 @@ class Feeds:
                 continue
             # While the database is away, the followers wait for it.
             with suppress(StoreError):
-                for duel, head in (await self._lanes.quick(self._log.heads, list(self._followers))).items():
+                for duel, head in (await self._run.quick(self._access.heads, list(self._followers))).items():
                     for follower in self._followers.get(duel, ()):
                         if follower.step < head:
                             follower.bell.set()
@@ -64,9 +64,11 @@ class Feeds:
             yield b"retry: 1000\n\n"
             while not self._closed:
                 follower.bell.clear()
-                lane = self._lanes.glance if caught_up and follower.step < _SHORT else self._lanes.quick
+                executor = self._run.glance if caught_up and follower.step < _SHORT else self._run.quick
                 try:
-                    steps, head = await lane(self._log.news, tokens, duel, seat, follower.step, positions)
+                    steps, head = await executor(
+                        self._access.news, tokens, duel, seat, follower.step, positions
+                    )
                 except StoreError:
                     steps, head = [], follower.step
                 except Refusal:

@@ -14,7 +14,7 @@ from msgspec import json
 from ..api import DuelLog
 from ..errors import DuellogError, Refusal
 from ..processes import Processes
-from .executors import Lane
+from .executors import Executor
 
 SECONDS = 60.0
 #: Runs that may be under way or waiting, in all and for one token.
@@ -81,14 +81,14 @@ class Worker(Processes):
             ) from None
 
 
-class Analyst:
+class JobQueue:
     """One queue and its process. `busy` is what it says when the queue is full."""
 
     def __init__(self, busy: str) -> None:
         self._busy = busy
         self._stopping = False
         self._turn = asyncio.Lock()
-        self._worker, self._lane = Worker(SECONDS), Lane("analysis", 1)
+        self._worker, self._executor = Worker(SECONDS), Executor("analysis", 1)
         self._waiting: list[Hashable] = []
         self._kept: OrderedDict[Hashable, bytes] = OrderedDict()
 
@@ -114,7 +114,7 @@ class Analyst:
         if self._stopping:
             raise DuellogError("The server is stopping.")
         try:
-            return await self._lane(self._worker.run, work)
+            return await self._executor(self._worker.run, work)
         except asyncio.CancelledError:
             self._worker.stop()
             raise
@@ -126,7 +126,7 @@ class Analyst:
 
     def close(self) -> None:
         self.stop()
-        self._lane.close()
+        self._executor.close()
 
     def _keep(self, key: Hashable, found: bytes) -> None:
         self._kept[key] = found

@@ -34,7 +34,7 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-class Gate:
+class SecurityMiddleware:
     """`url` is the address that people use, if a proxy stands in front. `local` is a server on loopback."""
 
     def __init__(self, app: Any, url: str | None, *, local: bool) -> None:
@@ -82,7 +82,7 @@ class Gate:
 def _log(scope: Any, status: int, seconds: float) -> None:
     """The route's pattern, never the path as it was sent: somebody may have pasted a token into that."""
     route = scope.get("path_template", "-")
-    if (visit := scope.get("user")) and visit.duel:
-        route = route.replace("{duel}", visit.duel)
+    if (caller := scope.get("user")) and caller.duel:
+        route = route.replace("{duel}", caller.duel)
     client = scope["client"][0] if scope.get("client") else "-"
     logger.info("%s %s %s %d %.1f ms", client, scope["method"], route, status, seconds * 1000)

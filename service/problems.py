@@ -83,9 +83,9 @@ def _of_error(request: Request[Any, Any, Any], error: Exception) -> Problem:
     if isinstance(error, errors.DuellogError):
         logger.error("%s", printable(str(error)))
         # The cause names the database, which is nobody's business but the owner's.
-        visit = request.scope.get("user")
+        caller = request.scope.get("user")
         told = (
-            str(error) if visit and visit.holders[0] == THE_OWNER else "The server cannot do that just now."
+            str(error) if caller and caller.holders[0] == THE_OWNER else "The server cannot do that just now."
         )
         return problem(503, "unavailable", told)
     logger.error("A request failed.", exc_info=error)

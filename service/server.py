@@ -10,13 +10,14 @@ from contextlib import suppress
 
 import uvicorn
 
+from ..api import DuelLog, repository_of
 from ..duels.repository.repository import default_store
 from ..errors import DuellogError, MalformedInput, quote
 from . import tokens
+from .access import Access
 from .app import app_of, service_of
 from .auth import Service
-from .middleware import Gate, is_loopback
-from .served import Served
+from .middleware import SecurityMiddleware, is_loopback
 
 OWNER_TOKEN = "DUELLOG_OWNER_TOKEN"
 _GOOD_TOKEN = re.compile("[A-Za-z0-9_.~-]{24,200}")
@@ -36,7 +37,7 @@ class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # A feed never ends by itself.
         self._service.feeds.close()
-        self._service.analyst.stop()
+        self._service.analysis.stop()
         self._service.bots.stop()
         await super().shutdown(sockets)
 
@@ -91,15 +92,15 @@ def serve(
     """`ready` is told the server's address, and the owner's link unless the environment gave the token."""
     db = os.fspath(default_store() if db is None else db)
     url, given = url and _read_url(url), _given_token(replace_token)
-    with _listen(host, port) as listener, Served(db) as log:
+    with _listen(host, port) as listener, DuelLog(db) as log:
         bound, port = listener.getsockname()[:2]
-        log.owners_digest = given and tokens.digest(given)
-        token = None if given else log.owners_token(alone=replace_token)
+        access = Access(repository_of(log), given and tokens.digest(given))
+        token = None if given else access.owners_token(alone=replace_token)
         name = socket.gethostname() if bound in ("0.0.0.0", "::") else f"[{bound}]" if ":" in bound else bound
-        service = service_of(log, db, url)
+        service = service_of(log, access, db, url)
         _log_to_stderr()
         config = uvicorn.Config(
-            Gate(app_of(service), url, local=is_loopback(bound)),
+            SecurityMiddleware(app_of(service), url, local=is_loopback(bound)),
             interface="asgi3",
             ws="none",
             log_config=None,

@@ -10,7 +10,7 @@ from msgspec import Struct
 from ..duels.repository import lookup
 from ..errors import Forbidden, NotFound, Refusal
 from ..events.inputs import REFEREE
-from ..store import ledgers, log, serving
+from ..store import ledgers, log
 from ..store.transaction import Transaction
 
 OWNER = "owner"
@@ -46,7 +46,7 @@ def issue(tx: Transaction, duel: str, seat: str) -> str:
 
 def issue_to_owner(tx: Transaction, *, alone: bool) -> str:
     """One more token for the owner: a second server's start must not lock the first one's owner out."""
-    for seat in serving.seats_with_tokens(tx, _NO_DUEL) if alone else ():
+    for seat in ledgers.seats_with_tokens(tx, _NO_DUEL) if alone else ():
         ledgers.keep_token(tx, _NO_DUEL, seat, "")
     return issue(tx, _NO_DUEL, f"{OWNER} {secrets.token_hex(8)}")
 

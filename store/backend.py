@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
-from sqlalchemy import Engine, Table
+from sqlalchemy import URL, Connection, Engine, QueuePool, Table, create_engine
 
-Row = tuple[Any, ...]
+Row = Sequence[Any]
 
 REFUSAL = "the log is append-only"
 #: The lock that excludes every other writer, whatever locks they name.
@@ -16,10 +17,18 @@ PATIENCE = 60.0
 BUSY = "another writer has kept it busy for too long; try again"
 
 
-class Backend(ABC):
-    """`driver` below is the driver's own connection, which is in autocommit mode."""
+def pooled(url: URL | str, size: int, patience: float, **options: Any) -> Engine:
+    pool = {"pool_size": size, "max_overflow": 0, "pool_timeout": patience, "pool_use_lifo": True}
+    # A statement's values may be somebody's hand, so they stay out of errors.
+    return create_engine(url, poolclass=QueuePool, hide_parameters=True, **pool, **options)
 
-    engine: Engine
+
+class Backend(ABC):
+    #: Each has its own pool, so that a queue of writers never keeps a reader waiting.
+    readers: Engine
+    writers: Engine
+    #: What another process opens the same store by.
+    address: str
     #: For messages. It holds no password.
     name: str
     #: The driver's base exception.
@@ -30,22 +39,14 @@ class Backend(ABC):
     events_view: str
     #: Whether other programs' tables may lie beside ours.
     shared: bool
-    #: How many of one process's threads may be writing at once.
-    writers: int
 
     @abstractmethod
-    def begin_reading(self, cursor: Any) -> None: ...
+    def begin(self, connection: Connection, locks: Sequence[str] | None) -> AbstractContextManager[object]:
+        """A transaction that holds these locks. A reader's are None."""
 
     @abstractmethod
-    def begin_writing(self, cursor: Any, locks: Sequence[str]) -> None:
-        """Begin a transaction that excludes every other writer that names one of `locks`."""
-
-    @abstractmethod
-    def end_writing(self) -> None: ...
-
-    @abstractmethod
-    def is_lost(self, driver: Any) -> bool:
-        """Whether the connection is of no further use."""
+    def lock(self, connection: Connection, locks: Sequence[str]) -> bool:
+        """Until this transaction ends, exclude every other writer that names one of these."""
 
     @abstractmethod
     def insert_many(self, cursor: Any, table: Table, sql: str, rows: Sequence[Row]) -> None: ...
@@ -58,9 +59,6 @@ class Backend(ABC):
     def explain(self, error: BaseException) -> str:
         """The cause of a driver's error, in a user's words."""
 
-    def faults(self, cursor: Any) -> list[str]:
+    def faults(self, connection: Connection) -> list[str]:
         """What the database's own check of its pages and indexes finds, where it has one."""
         return []
-
-    def close(self) -> None:
-        self.engine.dispose()

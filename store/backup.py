@@ -105,7 +105,7 @@ def _copy_rows(store: Store, to: str | os.PathLike[str], progress: Progress) -> 
                 raise Conflict(f"{target.backend.name} is not empty, and a backup never adds to a store.")
             for table in _COPIED:
                 for page in source.pages(table):
-                    tx.insert(table, page)
+                    tx.bulk_insert(table, page)
                     if table is tables.steps:
                         done += sum(row[1] == 0 for row in page)
                         progress(min(done, duels), duels)

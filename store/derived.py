@@ -114,7 +114,7 @@ def add_summary(tx: Transaction, new: Summary, name_keys: Iterable[str]) -> None
 
 def entered(tx: Transaction, duel: str) -> set[tuple[str, str]]:
     """The name key and the time of each row by which a list finds this duel from a fighter."""
-    return set(tx.rows(_ENTRANTS, duel=duel))
+    return {(key, created) for key, created in tx.rows(_ENTRANTS, duel=duel)}
 
 
 def is_empty(tx: Transaction) -> bool:
@@ -124,19 +124,10 @@ def is_empty(tx: Transaction) -> bool:
 
 def move_head(tx: Transaction, last: Record, *, only_from: tuple[int, str] | None = None) -> bool:
     """Note a duel's new last record. False if its summary was not at the step and hash `only_from`."""
+    values = {"new_head": last.step, "new_hash": last.hash, "new_updated": last.time}
+    values |= {"duel": last.duel_id, "new_checksum": checksum(last.duel_id, last.step, last.hash)}
     step, prev = only_from or (None, None)
-    return bool(
-        tx.change(
-            _ADVANCE if only_from else _MOVE_HEAD,
-            duel=last.duel_id,
-            step=step,
-            prev=prev,
-            new_head=last.step,
-            new_hash=last.hash,
-            new_updated=last.time,
-            new_checksum=checksum(last.duel_id, last.step, last.hash),
-        )
-    )
+    return bool(tx.direct(_ADVANCE if only_from else _MOVE_HEAD, step=step, prev=prev, **values).rowcount)
 
 
 def noted_head(tx: Transaction, duel: str) -> tuple[int, str] | None:
@@ -145,18 +136,9 @@ def noted_head(tx: Transaction, duel: str) -> tuple[int, str] | None:
     return (row[0], row[1]) if row and row[2] == checksum(duel, row[0], row[1]) else None
 
 
-def restate(
-    tx: Transaction, duel: str, outcome: str | None, commitment: str, revealed: int, known: int
-) -> None:
+def restate(tx: Transaction, duel: str, status: Sequence[object]) -> None:
     """Appending moves a summary's head; this changes the rest, which seldom does."""
-    tx.change(
-        _RESTATE,
-        duel=duel,
-        new_outcome=outcome,
-        new_commitment=commitment,
-        new_revealed=revealed,
-        new_known=known,
-    )
+    tx.change(_RESTATE, duel=duel, **{f"new_{name}": new for name, new in zip(_STATUS, status, strict=True)})
 
 
 def seed_in_play(tx: Transaction, commitment: str, *, count_known: bool) -> bool:

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any
 
 from msgspec import Struct, json
-from sqlalchemy import ColumnElement, Table, bindparam, func, select
+from sqlalchemy import ColumnElement, FromClause, Table, bindparam, func, select
 
 from ..errors import StoreError
 from .backend import Row
@@ -18,7 +18,7 @@ IMPORTS, NAMES = "imports", "names"
 _WORDS = {labels: "name", orders: "standing order", retry_keys: "retry key", tokens: "token"}
 
 
-def in_force(table: Table) -> ColumnElement[bool]:
+def in_force(table: FromClause) -> ColumnElement[bool]:
     """No later row of the same owner has taken this one's place."""
     other = table.alias()
     owner = [other.c[column.name] == column for column in table.primary_key if column.name != "serial"]
@@ -36,9 +36,9 @@ def _latest(table: Table, *owner: str) -> Any:
 _SEED = select(seeds.c.seed).where(*_matching(seeds, "commitment"))
 _RETRY = select(retry_keys).where(*_matching(retry_keys, "duel_id", "seat", "key"))
 _LABEL = _latest(labels, "duel_id")
-_NAMED = select(labels).where(*_matching(labels, "name_key"), in_force(labels))
 _TOKEN = _latest(tokens, "duel_id", "seat")
 _HOLDER = select(tokens).where(*_matching(tokens, "digest"), in_force(tokens))
+_SEATS = select(tokens.c.seat).where(*_matching(tokens, "duel_id"), tokens.c.digest != "", in_force(tokens))
 _ORDERS = _latest(orders, "duel_id", "fighter")
 _OWN = {table: select(table).where(*_matching(table, "duel_id")) for table in _WORDS}
 
@@ -112,9 +112,12 @@ class Label(Struct, frozen=True):
     archived: bool = False
 
 
-def label(tx: Transaction, duel: str) -> Label:
-    row = tx.row(_LABEL, duel_id=duel)
+def read_label(row: Row | None) -> Label:
     return Label(row[2], row[3], bool(row[4])) if row and _sound(row) else Label()
+
+
+def label(tx: Transaction, duel: str) -> Label:
+    return read_label(tx.row(_LABEL, duel_id=duel))
 
 
 def keep_label(tx: Transaction, duel: str, new: Label) -> None:
@@ -122,19 +125,15 @@ def keep_label(tx: Transaction, duel: str, new: Label) -> None:
     _keep(tx, labels, duel, _next(row, 1), new.name, new.name_key, int(new.archived), now())
 
 
-def named(tx: Transaction, name_key: str) -> str | None:
-    row = tx.row(_NAMED, name_key=name_key)
-    if row and not _sound(row):
-        raise StoreError(
-            "The record of that name is damaged. Use the duel's id, and run duellog audit --all."
-        )
-    return row[0] if row else None
-
-
 def keep_token(tx: Transaction, duel: str, seat: str, digest: str) -> None:
     """It takes the place of that seat's earlier token."""
     row = tx.row(_TOKEN, duel_id=duel, seat=seat)
     _keep(tx, tokens, duel, seat, _next(row, 2), digest, now())
+
+
+def seats_with_tokens(tx: Transaction, duel: str) -> list[str]:
+    """An empty digest withdraws a token and gives none in its place."""
+    return [seat for (seat,) in tx.rows(_SEATS, duel_id=duel)]
 
 
 def holder(tx: Transaction, digest: str) -> tuple[str, str] | None:

@@ -7,7 +7,17 @@ from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import Select, Table, bindparam, func, literal, select, union
+from sqlalchemy import (
+    Select,
+    Table,
+    bindparam,
+    column,
+    func,
+    literal,
+    select,
+    text,
+    union,
+)
 
 from ..errors import Conflict, StoreError
 from ..events import limits
@@ -26,6 +36,20 @@ _STEPS = select(steps).where(_RANGE).order_by(steps.c.step).limit(_PAGE)
 _EVENTS = select(steps.c.step, steps.c.events).where(_RANGE).order_by(steps.c.step)
 _LAST_STEP = select(steps).where(steps.c.duel_id == _DUEL).order_by(steps.c.step.desc()).limit(1)
 _FORK = select(forks).where(forks.c.duel_id == _DUEL)
+_LOAD = text("""
+    SELECT id, summaries.commitment, seed,
+           EXISTS (SELECT 1 FROM summaries AS s WHERE s.commitment = summaries.commitment AND s.revealed = 1),
+           EXISTS (SELECT 1 FROM orders WHERE duel_id = id), labels.*, steps.*
+    FROM (SELECT coalesce(
+        (SELECT duel_id FROM steps WHERE duel_id = :duel ORDER BY step LIMIT 1),
+        (SELECT duel_id FROM forks WHERE duel_id = :duel),
+        (SELECT min(duel_id) FROM labels AS named WHERE name_key = :duel
+            AND serial = (SELECT max(serial) FROM labels WHERE duel_id = named.duel_id))) AS id) AS found
+    LEFT JOIN labels ON labels.duel_id = id AND serial = (SELECT max(serial) FROM labels WHERE duel_id = id)
+    LEFT JOIN steps ON steps.duel_id = id AND step = (SELECT max(step) FROM steps WHERE duel_id = id)
+    LEFT JOIN summaries ON summaries.duel_id = id
+    LEFT JOIN seeds ON seeds.commitment = summaries.commitment
+""").columns(*(column(f"_{index}") for index in range(5 + len(labels.c) + len(steps.c))))
 
 
 def _ancestry() -> Select[Any]:
@@ -35,7 +59,7 @@ def _ancestry() -> Select[Any]:
         forks.c.duel_id == line.c.parent, line.c.height <= limits.FORK_DEPTH
     )
     line = line.union_all(above)
-    return select(*(line.c[column.name] for column in forks.columns)).order_by(line.c.height)
+    return select(*(line.c[each.name] for each in forks.columns)).order_by(line.c.height)
 
 
 def _descendants() -> Select[Any]:
@@ -45,16 +69,45 @@ def _descendants() -> Select[Any]:
 
 
 def _ids(*tables: Table) -> Select[Any]:
-    def page(column: Any) -> Select[Any]:
-        found = select(column).where(column > bindparam("after"), column < bindparam("before"))
-        return select(found.group_by(column).order_by(column).limit(bindparam("most")).subquery())
+    def page(id: Any) -> Select[Any]:
+        found = select(id).where(id > bindparam("after"), id < bindparam("before"))
+        return select(found.group_by(id).order_by(id).limit(bindparam("most")).subquery())
 
     every = union(*(page(table.c.duel_id) for table in tables)).subquery()
     return select(every).order_by(every.c.duel_id).limit(bindparam("most"))
 
 
 _ANCESTRY, _DESCENDANTS, _IDS = _ancestry(), _descendants(), _ids(steps, forks, summaries)
+_HEADS = select(summaries.c.duel_id, summaries.c.head).where(summaries.c.duel_id.in_(bindparam("duels")))
 _COUNT = select(func.count()).select_from(summaries)
+
+
+class Loaded(Struct, frozen=True):
+    """All that a move usually reads. It comes in one statement, since each costs more than the rules do."""
+
+    head: Record
+    label: ledgers.Label
+    #: The commitment that the summary notes, with its seed, and whether any duel has revealed that.
+    commitment: str | None
+    seed: str | None
+    revealed: bool
+    has_orders: bool
+
+
+def load(tx: Transaction, key: str) -> Loaded | None:
+    """The duel whose id this is, or else whose name has this key."""
+    duel, commitment, seed, revealed, has_orders, *rest = tx.rows(_LOAD, duel=key)[0]
+    label, step = ledgers.read_label(rest[: len(labels.c)]), rest[len(labels.c) :]
+    if duel is not None and key not in (duel, label.name_key):
+        raise StoreError(
+            "The record of that name is damaged. Use the duel's id, and run duellog audit --all."
+        )
+    last = Record(*step) if step[0] else duel and head(tx, duel)
+    return (
+        Loaded(last, label, commitment, seed and str(seed), bool(revealed), bool(has_orders))
+        if last
+        else None
+    )
 
 
 def head(tx: Transaction, duel: str) -> Record | None:
@@ -72,7 +125,7 @@ def append(tx: Transaction, duel: str, expected: int | None, records: Sequence[R
     if records[0].parent is not None:
         tx.insert(forks, [astuple(records[0])])
         records = records[1:]
-    tx.insert(steps, [astuple(record)[:-1] for record in records])
+    tx.bulk_insert(steps, [astuple(record)[:-1] for record in records])
 
 
 def _check_head(tx: Transaction, duel: str, expected: int | None, records: Sequence[Record]) -> None:
@@ -131,10 +184,10 @@ def descendants(tx: Transaction, duel: str) -> dict[str, tuple[str, int]]:
 
 
 def _own_steps(tx: Transaction, duel: str, first: int, last: int) -> list[Record]:
-    rows = tx.rows(_STEPS, duel=duel, first=first, last=last)
+    rows = tx.direct(_STEPS, duel=duel, first=first, last=last).fetchall()
     records = list(starmap(Record, rows))
     while len(rows) == _PAGE:
-        rows = tx.rows(_STEPS, duel=duel, first=int(records[-1].step) + 1, last=last)
+        rows = tx.direct(_STEPS, duel=duel, first=int(records[-1].step) + 1, last=last).fetchall()
         # A long duel says the same things over and over. One copy of each halves the memory that it takes.
         share: Callable[[Any, Any], Any] = {}.setdefault
         records += [Record(*map(share, row, row)) for row in rows]
@@ -159,7 +212,7 @@ def read(tx: Transaction, duel: str, first: int = 0, last: int = END) -> list[Re
 
 def read_events(tx: Transaction, duel: str, first: int = 0, last: int = END) -> list[tuple[int, str]]:
     """The same line, as only each record's step and events, which is all that a fold needs."""
-    own: list[Any] = tx.rows(_EVENTS, duel=duel, first=first, last=last)
+    own: list[tuple[int, str]] = tx.direct(_EVENTS, duel=duel, first=first, last=last).fetchall()
     if own and own[0][0] == first:
         return own
     return [(record.step, record.events) for record in read(tx, duel, first, last)]
@@ -178,6 +231,17 @@ def _mentioned() -> Select[Any]:
 def mentioned(tx: Transaction, most: int, after: str = "") -> list[str]:
     """The same, with every id that any row speaks of, even if that row is all that is left."""
     return [duel for (duel,) in tx.rows(_mentioned(), most=most, after=after, before="\U0010ffff")]
+
+
+def heads(tx: Transaction, duels: Sequence[str]) -> dict[str, int]:
+    """The last step of each of these duels, by their summaries."""
+    pages = (duels[start : start + _PAGE] for start in range(0, len(duels), _PAGE))
+    found = (row for page in pages for row in tx.rows(_HEADS, duels=page))
+    return {duel: head for duel, head in found if isinstance(head, int)}
+
+
+def has_more_steps_than(tx: Transaction, most: int) -> bool:
+    return tx.row(select(steps.c.step).offset(most).limit(1)) is not None
 
 
 def count(tx: Transaction) -> int:

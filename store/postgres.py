@@ -1,14 +1,16 @@
 """The store in a PostgreSQL database, through psycopg."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import URL, NullPool, Table, create_engine, event
+from sqlalchemy import URL, Connection, Table, event, text
 from sqlalchemy.exc import ArgumentError
 
 from ..errors import StoreError
-from .backend import BUSY, EVERYTHING, REFUSAL, Backend, Row
+from .backend import BUSY, EVERYTHING, REFUSAL, Backend, Row, pooled
 from .tables import summaries
 
 # A server that has vanished without a word is given up after about half a minute.
@@ -32,10 +34,17 @@ _CAUSES = {
     "XX002": "an index of the database is damaged; run REINDEX",
 }
 _WORTH_COPYING = 16
+_LOCK, _SHARE = (text(f"SELECT pg_advisory_xact_lock{kind}(:key)") for kind in ("", "_shared"))
 
 # Said here and not with the tables, where it would load this dialect on every start with SQLite.
 for _index in summaries.indexes:
     _index.dialect_options["postgresql"]["where"] = _index.dialect_options["sqlite"]["where"]
+
+
+def _key(connection: Connection, lock: str) -> int:
+    # Advisory locks are the whole database's, and each of its schemas may hold a store.
+    schema = connection.dialect.default_schema_name
+    return int.from_bytes(sha256(f"duellog {schema} {lock}".encode()).digest()[:7])
 
 
 class PostgreSQL(Backend):
@@ -46,7 +55,6 @@ class PostgreSQL(Backend):
                each.event, author, time, origin
         FROM steps, json_array_elements(steps.events::json) WITH ORDINALITY AS each (event, number)"""
     shared = True
-    writers = 8
 
     def __init__(self, url: URL, patience: float) -> None:
         try:
@@ -54,23 +62,22 @@ class PostgreSQL(Backend):
         except ImportError:
             raise StoreError("PostgreSQL needs its driver: pip install 'duellog[postgres]'.") from None
         self.error = psycopg.Error
+        self.address = url.render_as_string(hide_password=False)
         self.name = url.difference_update_query(["password", "sslpassword"]).render_as_string()
         self._patience = patience
-        self._schema = ""
         query = {**_OPTIONS, **url.query, "client_encoding": "utf8"}
+        url = url.set(drivername="postgresql+psycopg", query=query)
+        # The ping replaces a pooled connection that died with its server.
+        options = {"paramstyle": "format", "use_native_hstore": False, "pool_pre_ping": True}
         try:
-            self.engine = create_engine(
-                url.set(drivername="postgresql+psycopg", query=query),
-                poolclass=NullPool,
-                isolation_level="AUTOCOMMIT",
-                paramstyle="format",
-                use_native_hstore=False,
-            )
+            self.readers = pooled(url, 8, patience, isolation_level="REPEATABLE READ", **options)
+            self.writers = pooled(url, 8, patience, isolation_level="READ COMMITTED", **options)
         except ArgumentError as error:
             raise StoreError(f"Cannot open the store {self.name}: {error}.") from None
-        event.listen(self.engine, "connect", self._set_up)
+        event.listen(self.readers, "connect", partial(self._set_up, read_only=True))
+        event.listen(self.writers, "connect", partial(self._set_up, read_only=None))
 
-    def _set_up(self, driver: Any, _: object) -> None:
+    def _set_up(self, driver: Any, _: object, read_only: bool | None) -> None:
         encoding = driver.info.parameter_status("server_encoding")
         if encoding not in ("UTF8", "SQL_ASCII"):
             driver.close()
@@ -81,27 +88,23 @@ class PostgreSQL(Backend):
             "SELECT set_config('synchronous_commit', 'on', false) "
             "WHERE current_setting('synchronous_commit') = 'off'"
         )
-        self._schema = driver.execute("SELECT current_schema()").fetchone()[0]
+        driver.commit()
+        driver.read_only = read_only
 
-    def _key(self, lock: str) -> int:
-        # Advisory locks are the whole database's, and each of its schemas may hold a store.
-        return int.from_bytes(sha256(f"duellog {self._schema} {lock}".encode()).digest()[:7])
+    @contextmanager
+    def begin(self, connection: Connection, locks: Sequence[str] | None) -> Iterator[None]:
+        with connection.begin():
+            if locks is not None:
+                whole = _LOCK if EVERYTHING in locks else _SHARE
+                connection.execute(whole, {"key": _key(connection, EVERYTHING)})
+                self.lock(connection, locks)
+            yield
 
-    def begin_reading(self, cursor: Any) -> None:
-        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-
-    def begin_writing(self, cursor: Any, locks: Sequence[str]) -> None:
-        alone = EVERYTHING in locks
-        taking = [f"pg_advisory_xact_lock{'' if alone else '_shared'}({self._key(EVERYTHING)})"]
+    def lock(self, connection: Connection, locks: Sequence[str]) -> bool:
         # Taken in one order everywhere, so that two writers cannot deadlock.
-        taking += [f"pg_advisory_xact_lock({key})" for key in sorted(map(self._key, locks))]
-        cursor.execute("; SELECT ".join(["BEGIN ISOLATION LEVEL READ COMMITTED", *taking]), prepare=False)
-
-    def end_writing(self) -> None:
-        """The locks end with the transaction."""
-
-    def is_lost(self, driver: Any) -> bool:
-        return bool(driver.closed)
+        for key in sorted(_key(connection, each) for each in locks):
+            connection.execute(_LOCK, {"key": key})
+        return True
 
     def insert_many(self, cursor: Any, table: Table, sql: str, rows: Sequence[Row]) -> None:
         if len(rows) < _WORTH_COPYING:

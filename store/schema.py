@@ -21,7 +21,7 @@ def current_version() -> int:
 
 def _inspect(tx: Transaction, backend: Backend) -> tuple[int, set[str]]:
     """The schema's version, which is 0 for an empty database, and the tables that are there."""
-    present = {name for (name,) in tx.cursor.execute(backend.catalogue).fetchall()}
+    present = set(tx.connection.exec_driver_sql(backend.catalogue).scalars())
     if tables.schema_versions.name not in present:
         if present & {*tables.metadata.tables, "events"} if backend.shared else present:
             raise StoreError(f"{backend.name} is not a duellog store: it holds another program's tables.")
@@ -51,7 +51,7 @@ def prepare(tx: Transaction, backend: Backend) -> None:
     if version == 0:
         tables.metadata.create_all(tx.connection, tables.PRIMARY, checkfirst=False)
         for statement in (backend.events_view, *backend.guards(tables.PRIMARY)):
-            tx.cursor.execute(statement)
+            tx.connection.exec_driver_sql(statement)
         tx.insert(tables.schema_versions, [(current_version(),)])
     else:
         for reached, migrate in enumerate(MIGRATIONS[version - 1 :], version + 1):

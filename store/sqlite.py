@@ -4,15 +4,15 @@ import errno
 import os
 import sqlite3
 import sys
-import threading
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from sqlalchemy import NullPool, Table, create_engine
+from sqlalchemy import Connection, Engine, Table
 
-from .backend import BUSY, REFUSAL, Backend, Row
+from .backend import BUSY, REFUSAL, Backend, Row, pooled
 
 if sys.platform != "win32":
     import fcntl
@@ -50,19 +50,20 @@ class SQLite(Backend):
                each.value AS event, author, time, origin
         FROM steps, json_each(steps.events) AS each"""
     shared = False
-    writers = 1
 
     def __init__(self, path: Path, patience: float) -> None:
         # Not Path.resolve, which raises on a loop of links.
         self.path = Path(os.path.realpath(path))
-        self.name = str(path)
-        self.engine = create_engine(
-            "sqlite://", creator=self._connect, poolclass=NullPool, isolation_level="AUTOCOMMIT"
-        )
+        self.address, self.name = str(self.path), str(path)
         self._patience = patience
-        self._writing = threading.Lock()
-        self._lock_file: int | None = None
-        self._journal_chosen = False
+        # A deferred writer would fail at its first write, without waiting.
+        self.readers, self.writers = self._engine(8, "BEGIN"), self._engine(1, "BEGIN IMMEDIATE")
+
+    def _engine(self, size: int, begin: str) -> Engine:
+        engine: Any = pooled("sqlite://", size, self._patience, creator=self._connect)
+        # SQLAlchemy leaves BEGIN to the driver, and this one would send none before the first write.
+        engine.dialect.do_begin = lambda connection: connection.dbapi_connection.execute(begin)
+        return cast(Engine, engine)
 
     def _is_at_rest(self) -> bool:
         path = self.path
@@ -90,50 +91,50 @@ class SQLite(Backend):
             raise error if isinstance(error, sqlite3.Error) else sqlite3.DatabaseError(DAMAGED) from None
         return driver
 
-    def is_lost(self, driver: Any) -> bool:
-        # Its owner may write to the file later, and such a connection would never notice.
-        return type(driver) is _AtRest
+    def begin(self, connection: Connection, locks: Sequence[str] | None) -> AbstractContextManager[object]:
+        driver: object = connection.connection.dbapi_connection
+        if isinstance(driver, _AtRest):
+            # Its owner may write to the file later, and a pooled connection would never notice.
+            connection.detach()
+            if locks is not None:
+                raise sqlite3.OperationalError(_READ_ONLY)
+        return connection.begin() if locks is None else self._write(connection)
 
-    def begin_reading(self, cursor: Any) -> None:
-        cursor.execute("BEGIN")
-
-    def begin_writing(self, cursor: Any, locks: Sequence[str]) -> None:
-        if type(cursor.connection) is _AtRest:
-            raise OSError(errno.EROFS, _READ_ONLY)
-        self._writing.acquire()
-        try:
-            self._lock_out_processes()
-            if not self._journal_chosen:
+    @contextmanager
+    def _write(self, connection: Connection) -> Iterator[None]:
+        with ExitStack() as held:
+            try:
+                self._lock_out_processes(held)
+            except OSError as error:
+                raise sqlite3.OperationalError(self.explain(error)) from error
+            if "journal" not in connection.info:
                 # Checkpoints happen within a commit, so the lock file keeps them apart from writes.
-                wal = _WAL_IS_SAFE or sys.platform != "win32"
-                cursor.execute(f"PRAGMA journal_mode = {'WAL' if wal else 'DELETE'}").fetchall()
-                self._journal_chosen = True
-            # A deferred transaction would fail at its first write, without waiting.
-            cursor.execute("BEGIN IMMEDIATE")
-        except BaseException:
-            self.end_writing()
-            raise
+                mode = "WAL" if _WAL_IS_SAFE or sys.platform != "win32" else "DELETE"
+                connection.connection.cursor().execute(f"PRAGMA journal_mode = {mode}")
+                connection.info["journal"] = mode
+            with connection.begin():
+                yield
 
-    def _lock_out_processes(self) -> None:
+    def _lock_out_processes(self, held: ExitStack) -> None:
         if sys.platform == "win32":
-            return
-        if self._lock_file is None:
-            # Not the database itself: closing any descriptor of that would drop SQLite's own locks.
-            self._lock_file = os.open(f"{self.path}-lock", os.O_RDONLY | os.O_CREAT, 0o666)
+            return None
+        # Not the database itself: closing any descriptor of that would drop SQLite's own locks.
+        file = os.open(f"{self.path}-lock", os.O_RDONLY | os.O_CREAT, 0o666)
+        held.callback(os.close, file)
+        # Closing is not enough, since a forked child may have the descriptor too.
+        held.callback(fcntl.flock, file, fcntl.LOCK_UN)
         deadline = time.monotonic() + self._patience
         while True:
             try:
-                fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                return
+                return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 if time.monotonic() > deadline:
                     raise TimeoutError(BUSY) from None
                 time.sleep(0.001)
 
-    def end_writing(self) -> None:
-        if sys.platform != "win32" and self._lock_file is not None:
-            fcntl.flock(self._lock_file, fcntl.LOCK_UN)
-        self._writing.release()
+    def lock(self, connection: Connection, locks: Sequence[str]) -> bool:
+        """A writer has the whole file already."""
+        return False
 
     def insert_many(self, cursor: Any, table: Table, sql: str, rows: Sequence[Row]) -> None:
         cursor.executemany(sql, rows)
@@ -158,8 +159,8 @@ class SQLite(Backend):
         # The driver would quote the broken text, which may be somebody's secret.
         return DAMAGED if "Could not decode" in str(error) else _CAUSES.get(code, str(error))
 
-    def faults(self, cursor: Any) -> list[str]:
-        said = cursor.execute("PRAGMA integrity_check(1)").fetchall()[0][0]
+    def faults(self, connection: Connection) -> list[str]:
+        said = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()
         return [] if said == "ok" else [f"SQLite finds the file damaged: {said.splitlines()[-1]}."]
 
     def _why_unopened(self) -> str:
@@ -170,12 +171,3 @@ class SQLite(Backend):
         if not _may_write(self.path.parent):
             return "its folder is read-only"
         return "the file cannot be opened"
-
-    def close(self) -> None:
-        super().close()
-        # Closing the lock file under a thread that is still writing would unlock it.
-        if self._writing.acquire(blocking=False):
-            if self._lock_file is not None:
-                os.close(self._lock_file)
-                self._lock_file = None
-            self._writing.release()

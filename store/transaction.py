@@ -1,82 +1,94 @@
-"""A held connection. Statements are written in SQLAlchemy Core, and compiled once."""
+"""Statements within one of SQLAlchemy's transactions. Bound parameters are given by name."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from operator import itemgetter
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from typing import Any, Self
 
-from sqlalchemy import ClauseElement, Select, Table, bindparam, insert, select, tuple_
+from sqlalchemy import (
+    ClauseElement,
+    Connection,
+    Dialect,
+    Executable,
+    Insert,
+    Table,
+    bindparam,
+    select,
+    tuple_,
+)
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from .backend import Backend, Row
 
 _PAGE = 1_000
-#: The SQL, the values of its literals, and what puts named values in the order of its placeholders.
-_Compiled = tuple[str, dict[str, Any], Callable[[dict[str, Any]], Row]]
 
 
 @cache
-def _insert(table: Table) -> ClauseElement:
-    values: dict[Any, Any] = {column: bindparam(column.name) for column in table.columns}
+def _insert(table: Table) -> Insert:
     # With nothing to abort, SQLite keeps no journal for each statement. We roll back whole anyway.
-    return insert(table).values(values).prefix_with("OR FAIL", dialect="sqlite")
+    return table.insert().prefix_with("OR FAIL", dialect="sqlite")
 
 
-@cache
-def _pages(table: Table) -> tuple[Select[Any], Select[Any]]:
-    first = select(table).order_by(*table.primary_key).limit(_PAGE)
-    last_seen = tuple_(*(bindparam(column.name, type_=column.type) for column in table.primary_key))
-    return first, first.where(tuple_(*table.primary_key) > last_seen)
+@lru_cache(maxsize=64)
+def _compiled(statement: ClauseElement, dialect: Dialect) -> tuple[str, list[str], dict[str, Any]]:
+    """The SQL, its parameters in order, and the values of those that are literals."""
+    compiled = statement.compile(dialect=dialect)
+    assert isinstance(compiled, SQLCompiler)
+    return compiled.string, compiled.positiontup or [], compiled.params
 
 
 class Transaction:
-    """Bound parameters are given by name. `Store.reading` and `Store.writing` hand one out."""
-
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, connection: Connection) -> None:
         self._backend = backend
-        self.connection = backend.engine.connect()
-        driver: Any = self.connection.connection.driver_connection
-        self.driver = driver
-        # The driver's own cursor: a SQLAlchemy result costs several times what a small statement does.
-        self.cursor = driver.cursor()
-        self._compiled: dict[ClauseElement, _Compiled] = {}
+        self.connection = connection
 
-    def _compile(self, statement: ClauseElement) -> _Compiled:
-        compiled = statement.compile(dialect=self.connection.dialect)
-        assert isinstance(compiled, SQLCompiler)
-        names = compiled.positiontup or []
-        arrange: Any = itemgetter(*names) if len(names) > 1 else lambda values: [values[n] for n in names]
-        entry = self._compiled[statement] = compiled.string, dict(compiled.params), arrange
-        return entry
+    def lock(self, *locks: str) -> bool:
+        """False if they were held already. A writer names all its locks at once, or two could deadlock."""
+        return self._backend.lock(self.connection, locks)
 
-    def rows(self, statement: ClauseElement, **values: Any) -> list[Row]:
-        sql, literals, arrange = self._compiled.get(statement) or self._compile(statement)
-        rows: list[Row] = self.cursor.execute(sql, arrange(literals | values)).fetchall()
-        return rows
+    @contextmanager
+    def savepoint(self, locks: Sequence[str]) -> Iterator[Self]:
+        with self.connection.begin_nested():
+            self.lock(*locks)
+            yield self
 
-    def row(self, statement: ClauseElement, **values: Any) -> Row | None:
-        rows = self.rows(statement, **values)
-        return rows[0] if rows else None
+    def rows(self, statement: Executable, **values: Any) -> Sequence[Row]:
+        return self.connection.execute(statement, values).all()
 
-    def change(self, statement: ClauseElement, **values: Any) -> int:
+    def row(self, statement: Executable, **values: Any) -> Row | None:
+        return self.connection.execute(statement, values).first()
+
+    def change(self, statement: Executable, **values: Any) -> int:
         """Run an UPDATE or a DELETE, and count its rows."""
-        sql, literals, arrange = self._compiled.get(statement) or self._compile(statement)
-        count: int = self.cursor.execute(sql, arrange(literals | values)).rowcount
-        return count
+        return self.connection.execute(statement, values).rowcount
 
     def insert(self, table: Table, rows: Sequence[Row]) -> None:
         """Each row has every column, in the table's order."""
-        statement = _insert(table)
-        sql = (self._compiled.get(statement) or self._compile(statement))[0]
-        if len(rows) == 1:
-            self.cursor.execute(sql, rows[0])
-        elif rows:
-            self._backend.insert_many(self.cursor, table, sql, rows)
+        if rows:
+            names = table.columns.keys()
+            self.connection.execute(_insert(table), [dict(zip(names, row, strict=True)) for row in rows])
 
-    def pages(self, table: Table) -> Iterator[list[Row]]:
+    def pages(self, table: Table) -> Iterator[Sequence[Row]]:
         """The whole table, in the order of its key."""
-        first, later = _pages(table)
+        first = select(table).order_by(*table.primary_key).limit(_PAGE)
+        last_seen = tuple_(*(bindparam(column.name, type_=column.type) for column in table.primary_key))
+        later = first.where(tuple_(*table.primary_key) > last_seen)
         page = self.rows(first)
         while page:
             yield page
             page = self.rows(later, **dict(zip(table.columns.keys(), page[-1], strict=True)))
+
+    # Reading ranges of steps and appending them go through the driver's cursor. docs/store.md has the gain.
+
+    @property
+    def driver(self) -> Any:
+        return self.connection.connection.dbapi_connection
+
+    def direct(self, statement: ClauseElement, **values: Any) -> Any:
+        sql, names, literals = _compiled(statement, self.connection.dialect)
+        values = literals | values
+        return self.driver.execute(sql, [values[name] for name in names])
+
+    def bulk_insert(self, table: Table, rows: Sequence[Row]) -> None:
+        sql = _compiled(_insert(table), self.connection.dialect)[0]
+        self._backend.insert_many(self.driver.cursor(), table, sql, rows)

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import tomli_w
 
-from ..commands.decide import decide
 from ..commands.invariants import Transition
 from ..commands.ruleset import Keys, RuleSet
 from ..commands.settings import flatten, nest
 from ..commands.setup import begin, read_house_rules, read_sheets
+from ..duels.game import Game, after
 from ..duels.notation.lines import write_line
 from ..events.inputs import Input, Open
 
@@ -60,8 +60,8 @@ class Playout:
 
     def play(self, given: Input) -> None:
         before = self.steps[-1].after
-        turn = decide(self.case.ruleset, before, given)
-        self.steps.append(Transition(before, given, tuple(turn.events), turn.state))
+        game = after(Game(self.case.ruleset, before), given)
+        self.steps.append(Transition(before, given, game.events, game.state))
 
     @property
     def ruleset(self) -> RuleSet[Any]:

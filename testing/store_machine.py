@@ -11,9 +11,9 @@ from typing import Any
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from ..commands.decide import decide
+from ..api import DuelLog
 from ..duels.decider.registry import registered
-from ..duels.log import Log
+from ..duels.game import Game, after
 from ..duels.notation.lines import write_line
 from ..duels.queries.position import Position
 from ..errors import Conflict, Refusal
@@ -21,7 +21,6 @@ from ..events.inputs import REFEREE
 from .check import Target, case_of
 from .generate.player import Player
 from .generate.search import draw_duel
-from .laws.stored import state_in
 from .playout import Case
 
 _ANY = st.integers(0, 2**32)
@@ -45,8 +44,8 @@ class _Machine(RuleBasedStateMachine):
         self._cleanup.enter_context(registered(self.fixed.ruleset))
         folder = Path(self._cleanup.enter_context(TemporaryDirectory()))
         self.where = self.db or folder / "here.db"
-        self.log = Log(self.where)
-        self.elsewhere = self._cleanup.enter_context(Log(folder / "elsewhere.db"))
+        self.log = DuelLog(self.where)
+        self.elsewhere = self._cleanup.enter_context(DuelLog(folder / "elsewhere.db"))
         #: Each duel's state after each of its steps.
         self.model: dict[str, list[Any]] = {}
         self.sent: list[tuple[str, list[str], Position]] = []
@@ -60,7 +59,7 @@ class _Machine(RuleBasedStateMachine):
         player = Player(ruleset, Random(seed).choice, yields=True, rulings=False)
         while len(lines) < most and states[-1].outcome is None:
             given = player.choose(states[-1])
-            states.append(decide(ruleset, states[-1], given).state)
+            states.append(after(Game(ruleset, states[-1]), given).state)
             lines.append(write_line(given))
         return lines
 
@@ -115,7 +114,7 @@ class _Machine(RuleBasedStateMachine):
         duel, states = self._one(choice)
         assert self.elsewhere.import_text(self.log.export(duel, "jsonl")).id == duel
         assert self.elsewhere.audit(duel).head == self.log.audit(duel).head
-        assert state_in(self.elsewhere, duel) == states[-1]
+        assert self.elsewhere.game(duel).state == states[-1]
 
     @rule(choice=_ANY)
     def export_and_import(self, choice: int) -> None:
@@ -125,16 +124,16 @@ class _Machine(RuleBasedStateMachine):
     @rule(choice=_ANY, step=_ANY)
     def reopen_and_look_back(self, choice: int, step: int) -> None:
         self.log.close()
-        self.log = Log(self.where)
+        self.log = DuelLog(self.where)
         duel, states = self._one(choice)
-        assert state_in(self.log, duel, step % len(states)) == states[step % len(states)]
+        assert self.log.game(duel, at=step % len(states)).state == states[step % len(states)]
         assert self.log.audit(duel).problems == []
 
     @invariant()
     def the_store_agrees_with_the_model(self) -> None:
         for duel, states in self.model.items():
             assert self.log.show(duel).step == len(states) - 1
-            assert state_in(self.log, duel) == states[-1]
+            assert self.log.game(duel).state == states[-1]
 
     def teardown(self) -> None:
         self.log.close()

@@ -7,7 +7,7 @@ from math import hypot, sqrt
 from typing import Any
 
 from ...commands.ruleset import RuleSet
-from ...duels.queries.knowledge import Known
+from ...duels.queries.seat_view import Known
 from ..reports.data import CAUSES, Chances, Estimate, Mistake, ReviewedStep
 from ..reports.results import Progress
 from ..simulation.intervals import Z, difference, margin, share

@@ -27,6 +27,9 @@ def audit(
     dice: Annotated[
         bool, typer.Option("--dice", help="Set each fighter's rolls against expectation.")
     ] = False,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", help="Processes for --all. A large store takes one a core.")
+    ] = None,
     seat: Seat = "referee",
     json: Json = False,
 ) -> None:
@@ -40,7 +43,7 @@ def audit(
         raise typer.BadParameter("it is one duel's, so give exactly one.", param_hint="--head")
     if everything and seat != "referee":
         raise typer.BadParameter("a seat is one duel's, so it cannot go with --all.", param_hint="--as")
-    passed = _audit_all(open_log(context), dice, json) if everything else True
+    passed = _audit_all(open_log(context), dice, json, workers) if everything else True
     log = None
     for target in targets or ():
         try:
@@ -59,14 +62,14 @@ def audit(
     raise typer.Exit(0 if passed else 1)
 
 
-def _audit_all(log: "DuelLog", dice: bool, json: bool) -> bool:
-    from ...duels.repository.rebuild import WHOLE_STORE
+def _audit_all(log: "DuelLog", dice: bool, json: bool, workers: int | None) -> bool:
+    from ...duels.audit.whole_store import WHOLE_STORE
     from ..render.figures import findings
 
     done = failed = 0
     sound = True
     with progress("Auditing", log.count()) as advance:
-        for report in log.audit_all():
+        for report in log.audit_all(workers=workers):
             if report.id == WHOLE_STORE:
                 sound = False
                 emit(report) if json else say(f"The store is DAMAGED. {report.problems[0].message}")
@@ -74,7 +77,7 @@ def _audit_all(log: "DuelLog", dice: bool, json: bool) -> bool:
             done, failed = done + 1, failed + (not report.ok)
             if json:
                 emit(report)
-            elif dice or not report.ok or report.older:
+            elif dice or not report.ok or report.older or report.rules == "unchecked":
                 say(*findings(report, report.id, dice=dice))
             advance(done)
     if not json:

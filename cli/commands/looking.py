@@ -136,3 +136,5 @@ def stats(
     else:
         raise typer.BadParameter("give DUEL [--as SEAT], or --fighter NAME [--ruleset NAME] [--forks].")
     emit(found) if json else say(*statistics(found))
+    if found.notice:
+        complain(found.notice)

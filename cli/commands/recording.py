@@ -1,6 +1,5 @@
 """The commands that add to the log: import, do, fork, rename and archive."""
 
-import re
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -69,30 +68,25 @@ def do(
     json: Json = False,
 ) -> None:
     """Submit inputs, all or none."""
+    from ...api import repository_of
+    from ...duels.handlers.submit import submit
     from ..render.telling import board, standing_orders, story
 
     log = open_log(context)
-    before = 0 if json else log.show(duel).step
-    position = log.do(duel, *lines, seat=seat, by=by, key=key, expect=expect)
+    receipt = submit(repository_of(log), duel, lines, seat, by, key, expect)
+    position, before = receipt.position, receipt.before
     if position.notice:
         complain(position.notice)
     if json:
         emit(position)
         return
-    if position.step > before:
-        say(
-            *story(
-                log.replay(position.id, first=before + 1, last=position.step, seat=seat), position.fighters
-            ),
-            "",
-        )
-    elif position.step == before and any(re.search(r"\borders\b", each.lower()) for each in lines):
-        say("The standing orders are kept. They are private, and no step.", "")
+    if receipt.repeated:
+        say(f"That key was used before, with this result. The duel is now at step {before}.", "")
+    elif position.step > before:
+        steps = log.replay(position.id, first=before + 1, last=position.step, seat=seat)
+        say(*story(steps, position.fighters), "")
     else:
-        say(
-            f"That key was used before, with this result. The duel is now at step {before}.",
-            "",
-        )
+        say("The standing orders are kept. They are private, and no step.", "")
     say(*board(position), *standing_orders(log.orders(position.id, seat=seat)))
 
 

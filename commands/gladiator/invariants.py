@@ -1,6 +1,6 @@
 """What must hold of every gladiator duel. Nothing here calls the code that it checks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from ...events import gladiator as events
 from ...events.gladiator import DECK, LOCATIONS
@@ -8,6 +8,7 @@ from ...projections.gladiator.state import Arena, Gladiator
 from ..invariants import Transition, state_invariant, step_invariant
 
 Step = Transition[Arena]
+_DECK = frozenset(DECK)
 
 
 def _cannot_stand(state: Arena, fighter: Gladiator) -> bool:
@@ -23,17 +24,18 @@ def _netted(step: Step) -> set[str]:
 
 @state_invariant("no card is in two places")
 def cards_are_unique(state: Arena) -> None:
-    places = Counter(card for each in state.fighters for card in each.hand + each.discards + each.played)
-    for card, count in places.items():
-        assert card in DECK, f"{card} is not a card of the deck."
-        assert count == 1, f"{card} is in {count} places."
+    held = [card for each in state.fighters for card in each.hand + each.discards + each.played]
+    assert _DECK.issuperset(held), f"{min(set(held) - _DECK)} is not a card of the deck."
+    assert len(set(held)) == len(held), "{} is in {} places.".format(*Counter(held).most_common(1)[0])
 
 
 @step_invariant("a card is played from the hand, and a blind card from the deck")
 def cards_come_from_somewhere(step: Step) -> None:
-    dealt = {card for each in step.before.fighters for card in each.hand + each.discards + each.played}
     for played in step.events_of(events.CardPlayed):
         if played.role == "blind":
+            dealt = {
+                card for each in step.before.fighters for card in each.hand + each.discards + each.played
+            }
             assert played.card not in dealt, f"{played.card} was already dealt."
         else:
             assert played.card in step.before.fighter(played.fighter).hand, f"{played.card} was not in hand."
@@ -66,7 +68,7 @@ def wounds_never_heal(step: Step) -> None:
 
 @step_invariant("wounds grow by exactly the damage that is told")
 def wounds_add_up(step: Step) -> None:
-    told: Counter[tuple[str, str]] = Counter()
+    told: dict[tuple[str, str], int] = defaultdict(int)
     for wound in step.events_of(events.Wounded):
         damage = max(wound.base + sum(value for _, value in wound.modifiers), 0)
         assert wound.damage == damage, f"{wound.fighter} takes {wound.damage}, not {damage}."

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,14 +16,15 @@ from ...store.derived import Snapshot
 from ...store.record import Record
 from ...store.transaction import Transaction
 from ..decider.registry import get_ruleset
-from ..decider.state import Standing
+from ..decider.state import DuelState
+from ..formats import jsonl
 from ..formats.jsonl import Copy
-from ..queries.seat_view import project
+from ..queries.seat_view import project, read_seat
 from ..repository import snapshots
-from ..repository.codec import decode_opened
-from ..repository.stream import DAMAGE
+from ..repository.codec import UNDECODABLE, decode_opened
+from ..repository.lookup import listing
 from ..repository.summaries import is_listed, summary_of
-from .rederive import Retrial
+from .rederive import Rederivation
 from .tallies import Ruled, Tally, rulings, tallies
 
 #: partial: what could be checked is sound. older: an earlier version of the rules decided a step otherwise.
@@ -63,6 +63,16 @@ def failed(duel: str, problem: Problem) -> Audit:
     )
 
 
+def read_copy(file: IO[bytes]) -> Copy:
+    if not jsonl.is_jsonl(file.read(400)):
+        raise MalformedInput(
+            "It is not a jsonl export, so it has no hashes to check.",
+            "A .duel file is checked by importing it.",
+        )
+    file.seek(0)
+    return jsonl.read(file)
+
+
 def audit_copy(copy: Copy, head: str | None = None) -> Audit:
     chain = check_chain(copy.records, may_be_sealed=True)
     return _audit(copy.records, chain, lambda record, _: copy.seeds.get(record.hash), head, REFEREE, None)
@@ -70,28 +80,34 @@ def audit_copy(copy: Copy, head: str | None = None) -> Audit:
 
 def audit_stored(tx: Transaction, duel: str, head: str | None = None, seat: str = REFEREE) -> Audit:
     """Nothing derived is trusted here: it is checked against the steps instead."""
+    if seat != REFEREE and (summary := derived.listed(tx, duel)):
+        seat = read_seat(seat, listing(summary).fighters)
     records = log.read(tx, duel)
     if not records:
         return failed(duel, Problem("chain", duel, 0, "Other rows speak of this duel, but it has no steps."))
     chain = check_chain(records, may_be_sealed=False)
+    around = None
     if chain.problem is None:
-        chain = replace(chain, problem=_cut_short(tx, duel, records))
-    around = _Derived(tx, records) if chain.problem is None else None
+        loss = log.lost(tx, duel, records)
+        chain = replace(chain, problem=_cut_short(tx, duel, records, loss))
+        around = None if chain.problem else _Derived(tx, records, loss)
     return _audit(records, chain, lambda _, commitment: ledgers.seed(tx, commitment), head, seat, around)
 
 
-def _cut_short(tx: Transaction, duel: str, records: Sequence[Record]) -> Problem | None:
+def _cut_short(
+    tx: Transaction, duel: str, records: Sequence[Record], loss: log.Loss | None
+) -> Problem | None:
     if log.head(tx, duel) != records[-1] or log.ancestry(tx, duel)[::-1] != [r for r in records if r.parent]:
         return Problem("chain", duel, None, "The store holds a record of this duel that is not on its line.")
-    if (loss := log.lost(tx, duel, records)) and loss.step is not None:
+    if loss and loss.step is not None:
         return Problem("chain", duel, loss.step, f"It is missing: the duel {loss.what}.")
     return None
 
 
 class _Derived:
-    """Holds a stored duel's snapshots and summary to the standings that the retrial reaches."""
+    """Holds a stored duel's snapshots and summary to the states that its steps give."""
 
-    def __init__(self, tx: Transaction, records: Sequence[Record]) -> None:
+    def __init__(self, tx: Transaction, records: Sequence[Record], loss: log.Loss | None) -> None:
         self._tx, self._last = tx, records[-1]
         self._first = next(record for record in records if record.duel_id == self._last.duel_id)
         self._snapshots: dict[str, list[Snapshot]] = {}
@@ -101,19 +117,19 @@ class _Derived:
                 self._snapshots.setdefault(snapshot.hash, []).append(snapshot)
         own = self._last.duel_id
         messages = [f"The record of a {what} of this duel was altered." for what in ledgers.damaged(tx, own)]
-        if loss := log.lost(tx, own, records):
+        if loss:
             messages.append(f"The duel {loss.what}, so its log was rewritten.")
         self._rewritten = loss is not None
         self.problems += [Problem("store", own, None, message) for message in messages]
 
-    def check(self, ruleset: RuleSet[Any], record: Record, standing: Standing[Any]) -> None:
+    def check(self, ruleset: RuleSet[Any], record: Record, state: DuelState) -> None:
         for snapshot in self._snapshots.get(record.hash, ()):
             current = snapshot.code == snapshots.code_version(ruleset)
-            if current and snapshots.restore(ruleset, snapshot) != standing:
+            if current and snapshots.restore(ruleset, snapshot) != state:
                 self._wrong(record, record.step, "A snapshot")
         if record is self._last and not self._rewritten:
-            summary = summary_of(ruleset, self._first, record, standing)
-            if not is_listed(self._tx, summary, standing.state.names):
+            summary = summary_of(ruleset, self._first, record, state)
+            if not is_listed(self._tx, summary, state.game.names):
                 self._wrong(record, None, "The duel's summary")
 
     def _wrong(self, record: Record, step: int | None, what: str) -> None:
@@ -152,16 +168,18 @@ def _audit(
     if chain.sound:
         try:
             ruleset = get_ruleset(decode_opened(records[0].events).ruleset)
-        except DAMAGE:
+        except UNDECODABLE:
             problems.append(Problem("rules", records[0].duel_id, 0, "It does not open a duel."))
             report = replace(report, rules="failed")
         except NotFound as missing:
             problems.append(Problem("rules", records[0].duel_id, None, missing.cause))
         else:
-            retrial = Retrial(ruleset, seed_of)
-            retrial.run(chain.sound, partial(around.check, ruleset) if around else lambda *_: None)
-            problems += filter(None, [retrial.dice_problem, retrial.rules_problem])
-            report = _with_findings(report, retrial, chain, seat, whole=len(chain.sound) == len(records))
+            again = Rederivation(ruleset, chain.sound, seed_of)
+            for record, state in again.run():
+                if around:
+                    around.check(ruleset, record, state)
+            problems += filter(None, [again.dice_problem, again.rules_problem])
+            report = _with_findings(report, again, chain, seat, whole=len(chain.sound) == len(records))
     problems.sort(key=lambda problem: log.END if problem.step is None else problem.step)
     problems += around.problems if around else []
     bad_step = next((problem.step for problem in problems if problem.step is not None), None)
@@ -177,33 +195,38 @@ def _read_head(typed: str) -> str:
     return head
 
 
-def _with_findings(report: Audit, retrial: Retrial, chain: Chain, seat: str, *, whole: bool) -> Audit:
-    whole = whole and retrial.rules_problem is None
-    rules: Verdict = "older" if retrial.older else "partial" if retrial.unjudged or report.unchecked else "ok"
-    dice: Verdict = (
-        "ok" if not retrial.seeded_unchecked else "partial" if retrial.seeded_checked else "unchecked"
-    )
-    line = [record for record in chain.line if record.hash in retrial.events]
-    seen = project(line, [retrial.events[record.hash] for record in line], seat)
+def _with_findings(report: Audit, again: Rederivation, chain: Chain, seat: str, *, whole: bool) -> Audit:
+    whole = whole and not (again.rules_problem or again.crash)
+    rules: Verdict = "older" if again.older else "partial" if again.unjudged or report.unchecked else "ok"
+    dice: Verdict = "ok" if not again.seeded_unchecked else "partial" if again.seeded_checked else "unchecked"
+    line = [record for record in chain.line if record.hash in again.events]
+    seen = project(line, [again.events[record.hash] for record in line], seat)
     remarks = list(report.remarks)
-    if retrial.seeded_unchecked:
+    if crash := again.crash:
+        # The error may quote a hand.
+        how = f": {crash.message}" if seat == REFEREE else ""
         remarks.append(
-            f"{retrial.seeded_unchecked} seeded steps cannot be checked until their seed is revealed."
+            f"The {again.ruleset.name} rules' own code fails at step {crash.step}{how}. "
+            "The steps from there on are checked only by their hashes."
         )
-    if retrial.unjudged:
-        remarks.append(f"The rules cannot be put to the {retrial.unjudged} steps that follow a sealed one.")
+    if again.seeded_unchecked:
+        remarks.append(
+            f"{again.seeded_unchecked} seeded steps cannot be checked until their seed is revealed."
+        )
+    if again.unjudged:
+        remarks.append(f"The {again.unjudged} steps after a sealed step cannot be checked against the rules.")
     for hashes, what in (
-        (retrial.typed_over_seed, "Dice were typed for a fighter whose dice are seeded"),
-        (retrial.known_dice, "Played with known dice"),
+        (again.typed_over_seed, "Dice were typed for a fighter whose dice are seeded"),
+        (again.known_dice, "Played with known dice"),
     ):
         if steps := [str(record.step) for record in line if record.hash in hashes]:
             more = f" and {len(steps) - _LISTED} more" if len(steps) > _LISTED else ""
             remarks.append(f"{what}: step{'s' * (len(steps) > 1)} {', '.join(steps[:_LISTED])}{more}.")
     return replace(
         report,
-        rules="failed" if retrial.rules_problem else rules if whole else "unchecked",
-        dice="failed" if retrial.dice_problem else dice if whole else "unchecked",
-        older=retrial.older,
+        rules="failed" if again.rules_problem else rules if whole else "unchecked",
+        dice="failed" if again.dice_problem else dice if whole else "unchecked",
+        older=again.older,
         rulings=rulings(seen),
         undone=[each.record.step for each in seen if each.undone and each.record.parent is None],
         rolls=tallies(seen),

@@ -7,12 +7,9 @@ from msgspec import Struct
 
 from ...events import inputs
 from ...events.common import DiceRolled
-from ...events.inputs import REFEREE
-from ...events.table import Hidden
 from ...projections.narration import written
 from ..notation.lines import write_line
 from ..queries.seat_view import Seen
-from ..repository.codec import decode_input
 
 
 class Ruled(Struct, frozen=True):
@@ -42,9 +39,10 @@ class Tally(Struct, frozen=True):
 
 def _line(seen: Seen) -> str | None:
     if seen.sealed:
-        hidden = next(event for event in seen.events if isinstance(event, Hidden))
-        return "referee: secret …" if hidden.owner == REFEREE else None
-    given = decode_input(seen.record.input)
+        return None if seen.fighter else "referee: secret …"
+    if seen.record.origin != "typed":
+        return None
+    given = seen.input
     if isinstance(given, inputs.Fork):
         changes = [f"{key}={written(value)}" for key, value in given.rules.items()]
         changes += [f"{n}.{k}={written(v)}" for n, keys in given.sheets.items() for k, v in keys.items()]

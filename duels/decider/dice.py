@@ -3,6 +3,7 @@
 import hmac
 import secrets
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from hashlib import sha256
 
 _RANGE = 2**64
@@ -16,6 +17,7 @@ def commitment_of(seed: str) -> str:
     return sha256(f"duellog seed\n{seed}".encode()).hexdigest()
 
 
+@lru_cache(maxsize=256)  # Every deal of a round asks for the same cards' places.
 def _block(seed: str, *parts: object) -> bytes:
     return hmac.digest(seed.encode(), "\n".join(map(str, parts)).encode(), "sha256")
 

@@ -17,6 +17,7 @@ def fingerprint(ruleset: RuleSet[Any], *folders: Path) -> str:
     It does not depend on where the code is installed, or on its line ends.
     """
     parts = [*filter(callable, vars(ruleset).values()), *ruleset.evolve, *ruleset.evolve.values()]
+    parts += ruleset.upcast.values()
     names = [(getattr(each, "__module__", ""), getattr(each, "__qualname__", "")) for each in parts]
     modules = (sys.modules.get(module) for module in {module for module, _ in names})
     files = {Path(file) for module in modules if (file := getattr(module, "__file__", None))}

@@ -2,33 +2,56 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 from ...commands.ruleset import RuleSet
-from ...errors import NotFound, quote
+from ...errors import NotFound, RuleSetError, quote
+from ...events.table import TABLE_EVENTS
 
 ENTRY_POINT = "duellog.rulesets"
 _BUILT_IN = ("heroic", "swashbuckler", "gladiator")
-_loaded: dict[str, RuleSet[Any]] = {}
+_registered: dict[str, RuleSet[Any]] = {}
 
 
 def register(ruleset: RuleSet[Any]) -> None:
     """Make a rule set known to this process, in place of any other of its name."""
-    _loaded[ruleset.name] = ruleset
+    _check_events(ruleset)
+    _registered[ruleset.name] = ruleset
+
+
+def _check_events(ruleset: RuleSet[Any]) -> None:
+    """An event is stored under its name alone, so two of one name could be written but never read."""
+    named: dict[object, type] = {}
+    for kind in (*TABLE_EVENTS, *ruleset.evolve):
+        if (other := named.setdefault(name := kind.__struct_config__.tag, kind)) is not kind:
+            raise RuleSetError(
+                f"The {ruleset.name} rules have an event called {name}, and so has {other.__module__}. "
+                "Give it another name."
+            )
 
 
 @contextmanager
 def registered(ruleset: RuleSet[Any]) -> Iterator[None]:
     """The same, for a while: a variant under test must not outstay its test."""
-    other = _loaded.get(ruleset.name)
+    other = _registered.get(ruleset.name)
     register(ruleset)
     try:
         yield
     finally:
-        del _loaded[ruleset.name]
+        del _registered[ruleset.name]
         if other is not None:
             register(other)
+
+
+def all_installed() -> bool:
+    """Whether any other process would find the same rule sets as this one."""
+    return not _registered
+
+
+def is_built_in(ruleset: RuleSet[Any]) -> bool:
+    return ruleset.name in _BUILT_IN and ruleset is _load(ruleset.name)
 
 
 def _plug_ins() -> dict[str, Any]:
@@ -39,17 +62,15 @@ def _plug_ins() -> dict[str, Any]:
 
 
 def ruleset_names() -> list[str]:
-    return list(dict.fromkeys([*_BUILT_IN, *sorted(_plug_ins()), *_loaded]))
+    return list(dict.fromkeys([*_BUILT_IN, *sorted(_plug_ins()), *_registered]))
 
 
 def get_ruleset(name: str) -> RuleSet[Any]:
-    if name not in _loaded:
-        name = name.strip().lower()
-    if name not in _loaded:
-        _loaded[name] = _load(name)
-    return _loaded[name]
+    name = name if name in _registered else name.strip().lower()
+    return _registered.get(name) or _load(name)
 
 
+@cache
 def _load(name: str) -> RuleSet[Any]:
     if name in _BUILT_IN:
         found = import_module(f"...commands.{name}", __package__).RULESET
@@ -62,4 +83,8 @@ def _load(name: str) -> RuleSet[Any]:
         raise NotFound(f"There is no rule set {quote(name)}.", f"Installed: {', '.join(ruleset_names())}.")
     if not isinstance(found, RuleSet) or found.name != name:
         raise NotFound(f"The entry point {quote(name)} is not a RuleSet of that name.")
+    try:
+        _check_events(found)
+    except RuleSetError as error:
+        raise NotFound(f"The plug-in for {quote(name)} cannot be used. {error}") from None
     return found

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ..notation.text import printable
 from ..queries.replay import sentence
-from ..queries.seat_view import Sight
+from ..queries.seat_view import SeatView
 from ..repository.codec import encode
 
 COLUMNS = (
@@ -29,20 +29,18 @@ def as_csv(rows: Iterable[Iterable[object]]) -> str:
     return out.getvalue()
 
 
-def write(sight: Sight, first: int) -> str:
-    line = sight.line
+def write(view: SeatView, first: int) -> str:
+    ruleset = view.stream.ruleset
     rows: list[Iterable[object]] = [COLUMNS]
-    round = line.at(first - 1).state.round if first else 0
-    for entry, seen in zip(line.walk(first), sight.records(first), strict=True):
-        record = seen.record
+    for seen, before, _ in view.walk(first):
+        record, round = seen.record, before.round
         for number, event in enumerate(seen.events):
             fighter = getattr(event, "fighter", None) or getattr(event, "owner", "")
             rows.append(
                 (
                     *(record.duel_id, record.step, number, round, record.time, record.author, record.origin),
                     *(int(seen.undone), type(event).__name__, fighter),
-                    *(sentence(line.ruleset, event), encode(event)),
+                    *(sentence(ruleset, event), encode(event)),
                 )
             )
-        round = entry.standing.state.round
     return as_csv(rows)

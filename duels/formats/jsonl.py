@@ -11,11 +11,12 @@ from msgspec import Meta, MsgspecError, Struct, json
 from ...errors import MalformedInput
 from ...events import limits
 from ...events.inputs import REFEREE
+from ...events.table import Hidden
+from ...store import ledgers
 from ...store.record import FORMAT, Record
 from ..notation.text import FENCE
-from ..queries.seat_view import Seen, Sight
+from ..queries.seat_view import SeatView, Seen
 from ..repository.codec import encode
-from ..repository.stream import Line
 
 _OneLine = Annotated[str, Meta(pattern="^[^\0-\x1f]{1,200}\\Z")]
 _Number = Annotated[int, Meta(ge=0, lt=2**31)]
@@ -60,7 +61,13 @@ _ROWS = json.Decoder(Row)
 
 
 def _row(seen: Seen, seed: str | None, name: str | None) -> str:
-    record, sealed = seen.record, seen.sealed
+    record, sealed = seen.record, bool(seen.sealed)
+    events = json.decode(record.events)
+    if sealed:
+        # The rest stay as they were stored, not as they were upcast.
+        events = [
+            shown if type(shown) is Hidden else each for shown, each in zip(seen.events, events, strict=True)
+        ]
     row = Row(
         record.format,
         record.duel_id,
@@ -72,7 +79,7 @@ def _row(seen: Seen, seed: str | None, name: str | None) -> str:
         record.origin,
         record.rules_version,
         None if sealed else record.salt,
-        json.decode(encode(seen.events) if sealed else record.events),
+        events,
         record.hash,
         sealed,
         seed,
@@ -81,21 +88,21 @@ def _row(seen: Seen, seed: str | None, name: str | None) -> str:
     return encode(row) + "\n"
 
 
-def write(sight: Sight, *, with_secrets: bool, whole_ancestors: bool) -> Iterator[str]:
+def write(view: SeatView, *, with_secrets: bool, whole_ancestors: bool) -> Iterator[str]:
     """Oldest ancestor first. Each is whole, or else only as far as this duel shares it."""
-    line = sight.line
-    whole = whole_ancestors and sight.seat == REFEREE
-    seen = sight.records()
+    stream = view.stream
+    whole = whole_ancestors and view.seat == REFEREE
+    seen = view.stored_records()
     for index, each in enumerate(seen):
         record = each.record
         if record.parent is not None and whole:
-            ancestor = Sight(Line(line.tx, record.parent, line.recent), REFEREE)
-            for later in ancestor.records(record.step + 1):
+            ancestor = SeatView(stream.relative(record.parent), REFEREE)
+            for later in ancestor.stored_records(record.step + 1):
                 yield _row(later, ancestor.seed(later, with_secrets=with_secrets), None)
         first = index == 0 or record.parent is not None
-        named = first and (whole or record.duel_id == line.duel)
-        name = Line(line.tx, record.duel_id).name if named else None
-        yield _row(each, sight.seed(each, with_secrets=with_secrets), name)
+        named = first and (whole or record.duel_id == stream.duel)
+        name = ledgers.label(stream.tx, record.duel_id).name if named else None
+        yield _row(each, view.seed(each, with_secrets=with_secrets), name)
 
 
 def is_jsonl(start: bytes) -> bool:

@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from ...errors import MalformedInput
 from ..notation.text import printable
-from ..queries.position import Position, asked_in_words
-from ..queries.replay import Step, marks
+from ..queries.position import Position, asked_in_words, position
+from ..queries.replay import Step, marks, replay
+from ..queries.seat_view import SeatView
 
 _SHORTEST = 200
 # No two forums escape alike, but on all of them a zero-width space breaks up a tag or a mention.
@@ -83,9 +84,10 @@ def _blocks(markup: Markup, steps: Sequence[Step], end: Position, limit: int) ->
     yield ["", *lines]
 
 
-def posts(format: str, steps: Sequence[Step], end: Position, limit: int | None) -> list[str]:
+def write(view: SeatView, format: str, first: int, limit: int | None) -> list[str]:
     """Split between steps, or within one that is too long for a post. A limit of 0 gives one post."""
-    markup = MARKUPS[format]
+    markup, stream = MARKUPS[format], view.stream
+    steps, end = replay(view, *stream.check_range(first, None)), position(view, stream.now)
     if limit is not None and limit != 0 and limit < _SHORTEST:
         raise MalformedInput(f"A post's limit is at least {_SHORTEST} characters, or 0 for none.")
     limit = markup.limit if limit is None else limit or 2**31

@@ -11,13 +11,12 @@ from ...commands.setup import plain
 from ...events import common, inputs, table
 from ...events.inputs import Input
 from ..decider.decide import set_up_of
+from ..decider.evolve import opening
 from ..decider.setup import SetUp
-from ..decider.state import opening
 from ..notation.lines import write_line
 from ..queries.replay import sentence
-from ..queries.seat_view import Seen, Sight
+from ..queries.seat_view import SeatView, Seen
 from ..repository.codec import decode_input
-from ..repository.stream import Line
 
 
 def _keys(values: Mapping[str, Any], keys: Mapping[str, Key]) -> dict[str, Any]:
@@ -66,31 +65,30 @@ def _fork_rulings(seen: Seen) -> Iterator[Input]:
                 yield inputs.SetDice(name, mode)
 
 
-def _over_before(sight: Sight, fork: Seen) -> bool:
-    parent = Line(sight.line.tx, str(fork.record.parent), sight.line.recent)
-    return parent.at(fork.record.step).state.outcome is not None
+def _over_before(view: SeatView, fork: Seen) -> bool:
+    parent = view.stream.relative(str(fork.record.parent))
+    return parent.at(fork.record.step).game.outcome is not None
 
 
-def write(sight: Sight, *, with_secrets: bool) -> Iterator[str]:
-    ruleset, records = sight.line.ruleset, sight.records()
+def write(view: SeatView, *, with_secrets: bool) -> Iterator[str]:
+    ruleset, records = view.stream.ruleset, view.records()
     start = max(i for i, seen in enumerate(records) if any(isinstance(e, table.Opened) for e in seen.events))
     opened = next(event for event in records[start].events if isinstance(event, table.Opened))
-    seed = sight.seed(records[0], with_secrets=with_secrets)
+    seed = view.seed(records[0], with_secrets=with_secrets)
     yield write_head(replace(set_up_of(ruleset, opening(ruleset, opened)), seed=seed))
     renumbered, count, cut = {0: 0}, 0, ""
     for seen in records[start:]:
-        record, seed = seen.record, sight.seed(seen, with_secrets=with_secrets)
+        record, seed = seen.record, view.seed(seen, with_secrets=with_secrets)
         lines = []
         if record.parent is not None:
             # New dice for a duel that is over are no part of its story.
-            if any(isinstance(e, table.Committed) for e in seen.events) and _over_before(sight, seen):
+            if any(isinstance(e, table.Committed) for e in seen.events) and _over_before(view, seen):
                 continue
             lines = list(map(write_line, _fork_rulings(seen)))
             # A commit line would ask for new words, which the fork did not.
             if seed and not opened.words and any(isinstance(e, table.Committed) for e in seen.events):
                 lines.append(f"referee: commit {seed}")
-        elif seen.sealed:
-            hidden = next(event for event in seen.events if isinstance(event, table.Hidden))
+        elif hidden := seen.sealed:
             yield f"# {sentence(ruleset, hidden)}\n"
             # What follows cannot be played without it, but can still be read.
             cut = cut if hidden.owner == inputs.REFEREE else "# "

@@ -2,20 +2,46 @@
 
 from itertools import groupby
 
-from ...commands.names import read_label
-from ...errors import Conflict, MalformedInput
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from ...commands.names import name_key, read_label
+from ...errors import Conflict, MalformedInput, RuleSetError, quote
+from ...events.inputs import REFEREE
 from ...store import ledgers, log
 from ...store.chain import is_sealed
+from ...store.ledgers import IMPORTS, NAMES
 from ...store.record import Record
 from ...store.transaction import Transaction
 from ..audit.report import audit_copy
 from ..decider import dice
 from ..formats.jsonl import Copy
-from ..repository import lookup, summaries
-from ..repository.stream import Line, Recent
+from ..queries.position import Position, position
+from ..queries.seat_view import SeatView
+from ..repository import summaries
+from ..repository.cache import StateCache
+from ..repository.repository import Repository
+from ..repository.stream import Stream
+from .naming import give_name
 
 
-def check(copy: Copy) -> None:
+def import_jsonl(repository: Repository, copy: Copy, name: str | None) -> Position:
+    _check(copy)
+    duel = copy.records[-1].duel_id
+    if name is not None:
+        copy.names.pop(duel, None)
+    with repository.store.writing(IMPORTS, NAMES, *{record.duel_id for record in copy.records}) as tx:
+        notices = _take_in(tx, copy, repository.cache)
+        if name is not None:
+            old = ledgers.label(tx, duel).name
+            give_name(tx, duel, name)
+            if old not in (None, ledgers.label(tx, duel).name):
+                notices.append(f"It was here already as {quote(old)}, and has been renamed.")
+        stream = Stream(tx, duel, repository.cache)
+        return replace(position(SeatView(stream, REFEREE), stream.now), notice=" ".join(notices) or UNSET)
+
+
+def _check(copy: Copy) -> None:
     if sealed := next(filter(is_sealed, copy.records), None):
         raise MalformedInput(
             f"Step {sealed.step} is sealed: this is one seat's copy, which can be audited but not stored.",
@@ -26,10 +52,12 @@ def check(copy: Copy) -> None:
         problem = report.problems[0]
         where = "" if problem.step is None else f" at step {problem.step}"
         raise MalformedInput(f"It fails the audit{where}. {problem.message}")
+    if report.rules == "unchecked":
+        raise RuleSetError(f"It cannot be checked against its rules. {' '.join(report.remarks)}")
 
 
-def take_in(tx: Transaction, copy: Copy, recent: Recent) -> list[str]:
-    """Store a checked copy, and say what the user should know. The writer holds every lock concerned."""
+def _take_in(tx: Transaction, copy: Copy, cache: StateCache) -> list[str]:
+    """Store a checked copy, and say what the user should know."""
     notices = []
     for duel, group in groupby(copy.records, lambda record: record.duel_id):
         records = list(group)
@@ -37,17 +65,17 @@ def take_in(tx: Transaction, copy: Copy, recent: Recent) -> list[str]:
         new = _beyond(tx, head, records) if head else records
         log.append(tx, duel, head.step if head else None, new)
         if new:
-            summaries.remake(Line(tx, duel, recent))
+            summaries.remake(Stream(tx, duel, cache))
         if duel in copy.names and ledgers.label(tx, duel).name is None:
             name = read_label(copy.names[duel], "A duel's name")
-            if lookup.name_owner(tx, name) is None:
-                lookup.rename(tx, duel, name)
+            if log.load(tx, name_key(name)) is None:
+                give_name(tx, duel, name)
             else:
                 notices.append(f"Another duel here is called {name!r}, so {duel} has no name.")
     for seed in copy.seeds.values():
         ledgers.keep_seed(tx, dice.commitment_of(seed), seed)
-    now = Line(tx, copy.records[-1].duel_id, recent).now
-    if now.state.outcome is None and now.seeded and ledgers.seed(tx, now.commitment) is None:
+    now = Stream(tx, copy.records[-1].duel_id, cache).now
+    if now.game.outcome is None and now.seeded and ledgers.seed(tx, now.commitment) is None:
         notices.append("It came without its seed, so it will take a new commitment at its next seeded roll.")
     return notices
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ...commands.settings import key_of, match_keys, plain_word
 from ...commands.setup import read_house_rules, read_sheets
-from ...errors import MalformedInput, Refusal
+from ...errors import MalformedInput, Refusal, placed
 from ...events import limits
 from ...events.inputs import DiceMode
 from ..decider.registry import get_ruleset, ruleset_names
@@ -101,10 +101,8 @@ def read_toml(text: str) -> dict[str, Any]:
 
 
 def read_toml_file(path: str | os.PathLike[str]) -> dict[str, Any]:
-    try:
+    with placed(os.fspath(path)):
         return read_toml("\n".join(file_lines(read_file(path))))
-    except Refusal as refusal:
-        raise refusal.at(os.fspath(path)) from None
 
 
 def _repaired(line: str) -> str:

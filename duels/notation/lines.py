@@ -32,7 +32,7 @@ _LONGEST_LINE = limits.NOTE + 200
 _MOST_ORDERS = 40
 
 
-class Orders(Struct, frozen=True):
+class GiveOrders(Struct, frozen=True):
     """Standing orders. They are private, so they are no step."""
 
     fighter: str
@@ -56,7 +56,7 @@ class NextRoll(Struct, frozen=True):
 
 
 #: A fighter's name is empty where the line left it out.
-Request = Input | Orders | UndoLast | NewSeed | NextRoll
+Request = Input | GiveOrders | UndoLast | NewSeed | NextRoll
 
 
 def is_blank(line: str) -> bool:
@@ -103,7 +103,7 @@ def _read_play(ruleset: RuleSet[Any], names: Sequence[str], name: str, text: str
     elif verb == "yield" and not rest:
         yield inputs.Yield(name)
     elif verb == "orders":
-        yield Orders(name, _read_orders(ruleset, names, rest))
+        yield GiveOrders(name, _read_orders(ruleset, names, rest))
     elif verb or name:
         try:
             yield inputs.Move(name, read_move(ruleset, first, names))
@@ -206,12 +206,8 @@ def _leading_name(names: Sequence[str], words: list[str]) -> tuple[str, str]:
     return find_name(" ".join(words[:end]), names), " ".join(words[end:])
 
 
-def speaker_of(given: Input | Orders) -> str:
-    return given.fighter if isinstance(given, inputs.FighterInput | Orders) else REFEREE
-
-
 def write_line(given: Input) -> str:
-    return f"{speaker_of(given)}: {_written(given)}"
+    return f"{given.fighter if isinstance(given, inputs.FighterInput) else REFEREE}: {_written(given)}"
 
 
 def _written(given: Input) -> str:

@@ -1,7 +1,7 @@
 """What a duel is set up from: a rule set or a file, ready-made fighters and sheet files. It takes copies."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,11 @@ from ...commands.names import find_name
 from ...commands.ruleset import Keys, RuleSet
 from ...commands.settings import plain_word
 from ...commands.setup import read_sheet
-from ...errors import MalformedInput, NotFound, Refusal, quote
+from ...errors import MalformedInput, NotFound, placed, quote
 from ...projections.narration import listed
 from ..decider.registry import get_ruleset, ruleset_names
-from .duelfile import DuelFile, read_duel_file, read_toml_file
+from ..decider.setup import SetUp
+from .duelfile import DuelFile, read_duel_file, read_setup, read_toml_file
 from .text import read_file
 
 #: A sheet's keys, a ready-made fighter's name, or the path of a sheet file. Plain text is never a path.
@@ -66,13 +67,26 @@ def sheet_of(ruleset: RuleSet[Any], entrant: Entrant) -> Mapping[str, Any]:
     return sheet_file(ruleset, entrant) if isinstance(entrant, os.PathLike) else entrant
 
 
+def set_up(
+    ruleset: str,
+    fighters: Sequence[Entrant],
+    title: str,
+    house_rules: Mapping[str, Any] | None,
+    dice: str,
+    words: bool,
+    seed: str | None,
+) -> SetUp:
+    """What a program gives in place of a file's head."""
+    sheets = [sheet_of(get_ruleset(ruleset), each) for each in fighters]
+    head = {"ruleset": ruleset, "title": title, "dice": dice, "words": words, "fighters": sheets}
+    return read_setup(head | {"house_rules": house_rules or {}, "seed": seed or ""})
+
+
 def typed_sheet(ruleset: RuleSet[Any], typed: str) -> Keys:
     """A fighter from the command line, the only place where plain text may name a sheet file."""
     source, change = (typed, {}) if os.path.exists(typed) else _renamed(typed)
     from_file = os.path.isfile(source) or source.endswith(".toml")
     keys = sheet_file(ruleset, Path(source)) if from_file else ready_made(ruleset, source)
     sheet = {plain_word(key): value for key, value in keys.items()} | change
-    try:
+    with placed(source if from_file else None):
         return sheet | {"name": read_sheet(ruleset, {k: v for k, v in sheet.items() if k != "dice"}).name}
-    except Refusal as refusal:
-        raise refusal.at(source if from_file else None) from None

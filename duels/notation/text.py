@@ -50,7 +50,8 @@ def _decode_bytes(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # With no sample to score, only validity counts. Scoring takes some UTF-8 for Windows-1252.
-    allowed = [detect_encoding(data).removesuffix("-sig"), "cp1252"]
+    form = detect_encoding(data)
+    allowed = [form, "cp1252"] if form == "utf-8" else [form.removesuffix("-sig")]
     match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=allowed, preemptive_behaviour=False).best()
     if match is None:
         raise MalformedInput("It is not text in UTF-8, UTF-16 or Windows-1252.")

@@ -7,8 +7,8 @@ from msgspec import Struct
 from ...commands.settings import flatten
 from ...events.table import Opened
 from .position import Position, position
-from .replay import Step, tell
-from .seat_view import Seen, Sight
+from .replay import Step, replay
+from .seat_view import SeatView, Seen
 
 
 class Branch(Struct, frozen=True):
@@ -44,17 +44,17 @@ def _first_difference(ours: list[Any], theirs: list[Any]) -> int:
     return next((index for index, (a, b) in pairs if a != b), min(len(ours), len(theirs)))
 
 
-def _branch(sight: Sight, own: list[Seen], parts_at: int | None) -> Branch:
-    line = sight.line
+def _branch(view: SeatView, own: list[Seen], parts_at: int | None) -> Branch:
+    stream = view.stream
     forks = {seen.record.hash: seen.record.step for seen in own if seen.record.parent is not None}
-    told = tell(sight, min(forks.values()), max(forks.values())) if forks else []
+    told = replay(view, min(forks.values()), max(forks.values())) if forks else []
     changes = [text for step in told for fork in step.forks if fork.hash in forks for text in fork.story]
-    has_step = parts_at is not None and parts_at <= line.head.step
-    parting = tell(sight, parts_at, parts_at)[0] if parts_at is not None and has_step else None
-    return Branch(changes, parting, position(sight, line.now))
+    has_step = parts_at is not None and parts_at <= stream.head.step
+    parting = replay(view, parts_at, parts_at)[0] if parts_at is not None and has_step else None
+    return Branch(changes, parting, position(view, stream.now))
 
 
-def diff(a: Sight, b: Sight) -> Diff:
+def diff(a: SeatView, b: SeatView) -> Diff:
     ours, theirs = a.records(), b.records()
     common = _first_difference(*([seen.record.hash for seen in each] for each in (ours, theirs)))
     shared = ours[common - 1].record.step if common else None

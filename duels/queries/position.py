@@ -3,21 +3,22 @@
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import UNSET, Struct, UnsetType, to_builtins
+from msgspec import UNSET, Struct, UnsetType, msgpack, to_builtins
 
-from ...commands.decide import decide, may_see
-from ...commands.questions import DrawQuestion, MoveQuestion, Question, RollQuestion
+from ...commands.decide import decide
+from ...commands.questions import MoveQuestion
 from ...commands.ruleset import RuleSet
 from ...commands.settings import flatten
 from ...commands.setup import plain
 from ...errors import IllegalMove
 from ...events.common import SecretEvent
-from ...events.inputs import REFEREE, Move
+from ...events.inputs import Move
 from ...projections.narration import written
 from ...projections.state import Outcome
-from ...store import derived
-from ..decider.state import Standing, WordQuestion, awaited
-from .seat_view import Sight
+from ..decider.state import DuelState, as_json, awaited
+from ..game import Game
+from ..repository.stream import Stream
+from .seat_view import SeatView
 
 
 class Followed(Struct, frozen=True):
@@ -70,76 +71,69 @@ class Sheets(Struct, frozen=True):
     house_rules: dict[str, Any]
 
 
-def describe(ruleset: RuleSet[Any], view: Any, name: str) -> dict[str, Any]:
-    values: dict[str, Any] = to_builtins(
-        ruleset.describe(view, name) if ruleset.describe else view.fighter(name)
-    )
-    return {key: _as_json(value) for key, value in values.items() if key != "name"}
+def _plain(values: object) -> dict[str, Any]:
+    """With lists in place of tuples, as JSON would give it back."""
+    found: dict[str, Any] = msgpack.decode(msgpack.encode(to_builtins(values)))
+    return found
 
 
-def _as_json(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _as_json(each) for key, each in value.items()}
-    return list(map(_as_json, value)) if isinstance(value, list | tuple) else value
+def _describe(ruleset: RuleSet[Any], game: Any, name: str) -> dict[str, Any]:
+    values = _plain(ruleset.describe(game, name) if ruleset.describe else game.fighter(name))
+    values.pop("name", None)
+    return values
 
 
-def _status(ruleset: RuleSet[Any], view: Any, name: str) -> str:
+def _status(ruleset: RuleSet[Any], game: Any, name: str) -> str:
     if ruleset.status:
-        return ruleset.status(view, name)
-    values = flatten(describe(ruleset, view, name))
+        return ruleset.status(game, name)
+    values = flatten(_describe(ruleset, game, name))
     return ", ".join(
         f"{key} {written(value)}" for key, value in values.items() if value not in ("", None, [])
     )
 
 
-def _asked(question: Question | WordQuestion, seat: str) -> dict[str, Any]:
-    match question:
-        case MoveQuestion():
-            return {"moves": list(question.moves) if may_see(question, seat) else []}
-        case RollQuestion(count=count, sides=sides, purpose=purpose):
-            return {"roll": f"{count}d{sides}", "for": purpose}
-        case DrawQuestion(count=count):
-            return {"draw": count}
-    return {"word": True}
+def _waiting(view: SeatView, state: DuelState) -> dict[str, dict[str, Any]]:
+    return {
+        each.fighter: {"moves": view.moves(state, each)} if isinstance(each, MoveQuestion) else as_json(each)
+        for each in awaited(view.stream.ruleset, state)
+    }
 
 
-def position(sight: Sight, standing: Standing[Any]) -> Position:
-    line, ruleset = sight.line, sight.line.ruleset
-    view = sight.state(standing)
-    seat = REFEREE if sight.sees_all(standing) else sight.seat
-    playing = bool(standing.seeded) and view.outcome is None
-    # A reveal in a relative gives away this duel's dice too, though its own log cannot show that.
-    given_away = playing and standing is line.now and derived.seed_revealed(line.tx, standing.commitment)
+def position(view: SeatView, state: DuelState) -> Position:
+    stream, ruleset = view.stream, view.stream.ruleset
+    game = view.game(state)
+    playing = bool(state.seeded) and game.outcome is None
+    given_away = playing and state.step == stream.head.step and stream.seed_revealed(state.commitment)
     return Position(
-        id=line.duel,
-        name=line.name,
-        title=standing.title,
+        id=stream.duel,
+        name=stream.label.name,
+        title=state.title,
         ruleset=ruleset.name,
-        step=standing.step,
-        round=view.round,
-        fighters={name: describe(ruleset, view, name) for name in view.names},
-        status={name: _status(ruleset, view, name) for name in view.names},
-        scene=_as_json(to_builtins(ruleset.scene(view))),
-        waiting={each.fighter: _asked(each, seat) for each in awaited(ruleset, standing)},
-        outcome=view.outcome,
-        seeded=standing.seeded,
-        known_dice=bool(standing.seeded) and (standing.known or given_away),
+        step=state.step,
+        round=game.round,
+        fighters={name: _describe(ruleset, game, name) for name in game.names},
+        status={name: _status(ruleset, game, name) for name in game.names},
+        scene=_plain(ruleset.scene(game)),
+        waiting=_waiting(view, state),
+        outcome=game.outcome,
+        seeded=state.seeded,
+        known_dice=bool(state.seeded) and (state.known or given_away),
     )
 
 
-def choices(sight: Sight, standing: Standing[Any]) -> dict[str, list[Choice]]:
-    ruleset, view = sight.line.ruleset, sight.state(standing)
+def choices(view: SeatView, state: DuelState) -> dict[str, list[Choice]]:
+    ruleset, game = view.stream.ruleset, view.game(state)
     catalogue = {info.name: info for info in ruleset.moves}
 
     def offered(name: str, moves: list[str]) -> Iterator[Choice]:
-        secret = bool(moves) and _is_secret(ruleset, standing.state, Move(name, moves[0]))
+        secret = bool(moves) and _is_secret(ruleset, state.game, Move(name, moves[0]))
         for move in moves:
             info = catalogue[ruleset.kind(move)]
             yield Choice(
-                move, ruleset.cost(view, name, move) if ruleset.cost else info.cost, info.help, secret
+                move, ruleset.cost(game, name, move) if ruleset.cost else info.cost, info.help, secret
             )
 
-    waiting = position(sight, standing).waiting
+    waiting = _waiting(view, state)
     return {name: list(offered(name, asked["moves"])) for name, asked in waiting.items() if "moves" in asked}
 
 
@@ -151,8 +145,15 @@ def _is_secret(ruleset: RuleSet[Any], state: Any, move: Move) -> bool:
     return bool(events) and isinstance(events[0], SecretEvent)
 
 
-def sheets(standing: Standing[Any]) -> Sheets:
-    return Sheets([plain(sheet) for sheet in standing.state.sheets], plain(standing.state.rules))
+def sheets(state: DuelState) -> Sheets:
+    return Sheets([plain(sheet) for sheet in state.game.sheets], plain(state.game.rules))
+
+
+def game(stream: Stream, step: int | None) -> Game:
+    state = stream.at(step)
+    # The step's own events: neither a fork's, nor the set-up that step 0 begins with.
+    events = stream.decode(stream.records(state.step, state.step)[:1])[0]
+    return Game(stream.ruleset, state.game, tuple(events[1:] if state.step == 0 else events))
 
 
 def asked_in_words(name: str, asked: dict[str, Any]) -> str:

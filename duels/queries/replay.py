@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from ...commands.ruleset import RuleSet
 from ...events.common import Event, RuleChanged, SheetChanged
-from ...events.inputs import FighterInput, Input
-from ...events.table import Committed, DiceKnown, Hidden, Opened, TableEvent
+from ...events.table import Committed, DiceKnown, Opened, TableEvent
 from ...projections.narration import narrate_shared
 from ..notation.lines import write_line
-from ..repository.codec import decode_input
 from .position import Position, position
-from .seat_view import Seen, Sight
+from .seat_view import SeatView, Seen
+
+_EVENTS = json.Decoder(list[dict[str, Any]])
 
 
 class ForkRecord(Struct, frozen=True):
@@ -81,33 +81,21 @@ def _changes(before: Opened | None, events: Sequence[Event]) -> list[str]:
     return list(map(narrate_shared, changes))
 
 
-def _as_json(events: Sequence[Event]) -> list[dict[str, Any]]:
-    return json.decode(json.encode(events), type=list[dict[str, Any]])
-
-
-def _whose(seen: Seen, given: Input | None) -> str | None:
-    if given is None:
-        owner = next(event.owner for event in seen.events if isinstance(event, Hidden))
-        return None if owner == "referee" else owner
-    return given.fighter if isinstance(given, FighterInput) else None
-
-
-def tell(sight: Sight, first: int, last: int, *, positions: bool = False) -> list[Step]:
-    line, ruleset = sight.line, sight.line.ruleset
+def replay(view: SeatView, first: int, last: int, *, positions: bool = False) -> list[Step]:
+    ruleset = view.stream.ruleset
     steps: list[Step] = []
-    round = line.at(first - 1).state.round if first else 0
     opened = None
-    for entry, seen in zip(line.walk(first, last), sight.records(first), strict=False):
-        record, standing = entry.record, entry.standing
-        story, events = _story(ruleset, seen, bool(standing.seeded)), _as_json(seen.events)
+    for seen, before, after in view.walk(first, last):
+        record = seen.record
+        story, events = _story(ruleset, seen, bool(after.seeded)), _EVENTS.decode(json.encode(seen.events))
         if record.parent is None:
-            given = None if seen.sealed else decode_input(record.input)
+            given = seen.input
             steps.append(
                 Step(
                     step=record.step,
                     duel=record.duel_id,
-                    round=round,
-                    fighter=_whose(seen, given),
+                    round=before.round,
+                    fighter=seen.fighter,
                     line=write_line(given) if given and record.step else None,
                     author=record.author,
                     time=record.time,
@@ -125,10 +113,9 @@ def tell(sight: Sight, first: int, last: int, *, positions: bool = False) -> lis
             fork = ForkRecord(record.duel_id, record.author, record.time, story, events, record.hash)
             steps[-1].forks.append(fork)
         if positions:
-            shown = line.now if record.hash == line.head.hash else standing
-            steps[-1] = replace(steps[-1], position=position(sight, shown))
-        opened = next((event for event in seen.events if isinstance(event, Opened)), opened)
-        round = standing.state.round
+            steps[-1] = replace(steps[-1], position=position(view, after))
+        if record.step == 0:
+            opened = next((event for event in seen.events if isinstance(event, Opened)), opened)
     return steps
 
 

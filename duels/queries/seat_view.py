@@ -1,33 +1,55 @@
-"""What a seat may see. Every output is filtered here, and nowhere else."""
+"""What a seat may see. Every output and every refusal is filtered here, and nowhere else."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
 
 from ...commands.names import find_name, name_key
+from ...commands.questions import MoveQuestion
 from ...errors import MalformedInput, NotFound, expect_type, quote
 from ...events.common import Event, SecretEvent
-from ...events.inputs import REFEREE, SPECTATOR, Fork
+from ...events.inputs import REFEREE, SPECTATOR, FighterInput, Fork, Input
 from ...events.table import Committed, Hidden, Opened, Revealed, SecretNoted, Undone
 from ...projections.narration import listed
 from ...store import derived, ledgers, log
 from ...store.record import Record
-from ..decider.state import Standing
-from ..repository.codec import decode_input
-from ..repository.stream import Line
+from ..decider.state import DuelState
+from ..repository.codec import decode_input, decode_table_events
+from ..repository.stream import UNPLAYABLE, Stream
+from ..repository.unit_of_work import Orders, UnitOfWork
 
 
 class Seen(Struct, frozen=True, gc=False):
-    """A record as one seat sees it. If it is `sealed`, its input and salt are not for that seat."""
+    """A record as one seat sees it."""
 
     record: Record
     events: Sequence[Event]
-    sealed: bool
+    #: The first of its events that is hidden. The step is then sealed: its input and salt are hidden too.
+    sealed: Hidden | None
     undone: bool
     #: The referee has said `reveal` since.
     revealed: bool
+
+    @property
+    def input(self) -> Input | None:
+        return None if self.sealed else decode_input(self.record.input)
+
+    @property
+    def fighter(self) -> str | None:
+        """Whose step it is; None for the opening and for rulings."""
+        if self.sealed:
+            return None if self.sealed.owner == REFEREE else self.sealed.owner
+        return given.fighter if isinstance(given := self.input, FighterInput) else None
+
+
+class Known(Struct, frozen=True):
+    """What an analysis may start from."""
+
+    state: Any
+    #: `state` is a view, and may have blanks.
+    hidden: bool
 
 
 def read_seat(typed: str, names: Sequence[str]) -> str:
@@ -41,15 +63,19 @@ def read_seat(typed: str, names: Sequence[str]) -> str:
         raise NotFound(f"{quote(typed)} is not a seat.", f"A seat is {seats}.") from None
 
 
+def may_see(seat: str, question: MoveQuestion) -> bool:
+    return not question.secret or seat in (REFEREE, question.fighter)
+
+
 def commitment_in(events: Sequence[Event]) -> str | None:
     """The commitment that these events leave in force, if they make one."""
     return next((each.commitment for each in reversed(events) if isinstance(each, Opened | Committed)), None)
 
 
 def project(
-    records: Sequence[Record], steps: Sequence[Sequence[Event]], seat: str, *, public: bool = False
+    records: Sequence[Record], steps: Sequence[Sequence[Event]], seat: str, public: Callable[[], bool] = bool
 ) -> list[Seen]:
-    """The records must run to the line's end, since later steps disclose, reveal and undo earlier ones."""
+    """The records must run to the stream's end, since later steps disclose, reveal and undo earlier ones."""
     seen = []
     disclosed: set[int] = set()
     live = records[-1].step if records else 0
@@ -60,112 +86,170 @@ def project(
         if record.parent is not None:
             # Whoever forks a public duel referees the fork, but gains nothing of the first referee's.
             reads_notes &= record.author == REFEREE
-            seen.append(Seen(record, events, False, step != live, revealed))
+            seen.append(Seen(record, events, None, step != live, revealed))
             continue
         first = events[0] if events else None
-        before = first.step if isinstance(first, Undone) else step - 1
-        revealed |= isinstance(first, Revealed)
-        if step in disclosed or any(event.discloses for event in events):
+        before = first.step if type(first) is Undone else step - 1
+        revealed |= type(first) is Revealed
+        if seat != REFEREE and (step in disclosed or any(event.discloses for event in events)):
             disclosed.update((step, before))
-        everything = public or revealed or seat == REFEREE or step in disclosed
-        shown = [_shown(event, seat, everything, reads_notes) for event in events]
-        sealed = any(isinstance(event, Hidden) for event in shown)
+        everything = revealed or seat == REFEREE or step in disclosed
+        shown, sealed = list(events), None
+        for index, event in enumerate(events):
+            if not everything and isinstance(event, SecretEvent) and event.fighter != seat and not public():
+                event = shown[index] = Hidden(event.fighter, event.cover)
+            elif type(event) is SecretNoted and not reads_notes:
+                event = shown[index] = Hidden(REFEREE, "makes a private note")
+            if sealed is None and type(event) is Hidden:
+                sealed = event
         # An undo is never itself struck out: the log must show who undid what.
-        seen.append(Seen(record, shown, sealed, step != live and not isinstance(first, Undone), revealed))
+        seen.append(Seen(record, shown, sealed, step != live and type(first) is not Undone, revealed))
         if step == live:
             live = before
     return seen[::-1]
 
 
-def _shown(event: Event, seat: str, everything: bool, reads_notes: bool) -> Event:
-    if isinstance(event, SecretEvent) and not everything and event.fighter != seat:
-        return Hidden(event.fighter, event.cover)
-    if isinstance(event, SecretNoted) and not reads_notes:
-        return Hidden(REFEREE, "makes a private note")
-    return event
+class SeatView:
+    """One stored duel, from one seat."""
 
-
-class Sight:
-    """One seat's sight of one stored duel."""
-
-    def __init__(self, line: Line, seat: str) -> None:
-        self.line = line
-        self.seat = read_seat(seat, line.now.state.names)
+    def __init__(self, stream: Stream, seat: str) -> None:
+        self.stream = stream
+        expect_type(seat, str, "a seat")
+        # An onlooker's seat is known without folding the duel.
+        self.seat = read_seat(seat, () if name_key(seat) in (REFEREE, SPECTATOR) else stream.now.game.names)
 
     @cached_property
     def public(self) -> bool:
-        return is_public(self.line)
+        return is_public(self.stream)
 
     def records(self, first: int = 0) -> list[Seen]:
-        records = self.line.records(first)
-        public = self.seat != REFEREE and self.public
-        return project(records, self.line.decoded(records), self.seat, public=public)
+        return project(*self.stream.tail(first), self.seat, lambda: self.public)
 
-    def sees_all(self, standing: Standing[Any]) -> bool:
-        if self.seat == REFEREE or standing.exposed or standing.step <= self.line.now.revealed_at:
-            return True
-        return self.public
+    def stored_records(self, first: int = 0) -> list[Seen]:
+        """For a copy of the stored bytes. The referee's need no rule set, so have only table events."""
+        if self.seat != REFEREE:
+            return self.records(first)
+        records = self.stream.records(first)
+        steps = self.stream.decoding(lambda: [decode_table_events(each.events) for each in records])
+        return project(records, steps, REFEREE)
 
-    def state(self, standing: Standing[Any]) -> Any:
-        if self.sees_all(standing):
-            return standing.state
-        return self.line.ruleset.view(standing.state, None if self.seat == SPECTATOR else self.seat)
+    def walk(self, first: int = 0, last: int = log.END) -> Iterator[tuple[Seen, DuelState, DuelState]]:
+        """Each record as it is seen, with the whole state before and after it."""
+        # Folded first, since what is public hangs on the last state.
+        entries = list(self.stream.walk(first, last))
+        return (
+            (seen, each.before, each.after) for seen, each in zip(self.records(first), entries, strict=False)
+        )
+
+    def sees_all(self, state: DuelState) -> bool:
+        return (
+            self.seat == REFEREE or state.exposed or state.step <= self.stream.now.revealed_at or self.public
+        )
+
+    def may_see(self, question: MoveQuestion) -> bool:
+        return may_see(self.seat, question)
+
+    def moves(self, state: DuelState, question: MoveQuestion) -> list[str]:
+        return list(question.moves) if self.may_see(question) or self.sees_all(state) else []
+
+    def game(self, state: DuelState) -> Any:
+        """The rule set's state, with whatever is hidden blanked."""
+        return state.game if self.sees_all(state) else self._known_to(self.seat, state).state
+
+    def known(self, state: DuelState) -> Known:
+        """A fighter's seat keeps to what they knew at that step, even once the duel is over and public."""
+        if self.seat in (REFEREE, SPECTATOR) and self.sees_all(state):
+            return Known(state.game, False)
+        return self._known_to(self.seat, state)
+
+    def _known_to(self, seat: str, state: DuelState) -> Known:
+        whole, fighter = state.game, None if seat == SPECTATOR else seat
+        view = whole if state.exposed else self.stream.ruleset.view(whole, fighter)
+        return Known(view, view != whole)
+
+    def known_questions(self, state: DuelState) -> list[MoveQuestion]:
+        """The awaited choices whose moves this seat knew."""
+        hidden, questions = self.known(state).hidden, self.stream.ruleset.questions(state.game)
+        return [
+            each
+            for each in questions
+            if isinstance(each, MoveQuestion) and (self.may_see(each) or not hidden)
+        ]
+
+    def known_to_mover(self, state: DuelState, question: MoveQuestion) -> Known | None:
+        """None unless this seat knows all that the mover knew."""
+        ours, theirs = self.known(state), self._known_to(question.fighter, state)
+        outsider = ours.hidden and self.seat != question.fighter
+        if outsider and (
+            question.secret or self.stream.ruleset.view(ours.state, question.fighter) != theirs.state
+        ):
+            return None
+        return theirs
+
+    def orders(self) -> dict[str, Orders]:
+        """A fighter knows their own standing orders, and the referee everybody's."""
+        work = UnitOfWork.continuing(self.stream)
+        known = {name: work.orders_of(name) for name in work.state.game.names if self.seat in (name, REFEREE)}
+        return {name: orders for name, orders in known.items() if orders.moves}
 
     def seed(self, seen: Seen, *, with_secrets: bool = False) -> str | None:
         """The seed that this record commits to, if it may leave the store."""
-        commitment = commitment_in(seen.events)
-        if commitment is None:
+        if (commitment := commitment_in(seen.events)) is None:
             return None
         if self.seat != REFEREE:
             free = seen.revealed or self.public
         else:
-            now = self.line.now
-            live = now.state.outcome is None and commitment == now.commitment
-            # A fork of a finished duel plays with known dice, so it does not make the seed live again.
-            live = live or derived.seed_in_play(self.line.tx, commitment, count_known=False)
-            free = with_secrets or seen.revealed or not live
-        return ledgers.seed(self.line.tx, commitment) if free else None
+            free = with_secrets or seen.revealed or not self._is_live(commitment)
+        return ledgers.seed(self.stream.tx, commitment) if free else None
+
+    def _is_live(self, commitment: str) -> bool:
+        stream = self.stream
+        try:
+            own = stream.now.game.outcome is None and stream.now.commitment == commitment
+        except UNPLAYABLE:
+            summary = derived.summary(stream.tx, stream.duel)
+            own = summary is None or (summary.outcome is None and summary.commitment == commitment)
+        # A fork of a finished duel plays with known dice, so it does not make the seed live again.
+        return own or derived.seed_in_play(stream.tx, commitment, count_known=False)
 
 
-def is_public(line: Line, *, ever: bool = False) -> bool:
+def is_public(stream: Stream, *, ever: bool = False) -> bool:
     """The duel is over, and no unfinished duel shares a seed or a hidden step with it.
 
     With `ever`, duels that began when it was already public do not count.
     """
-    if line.now.state.outcome is None:
+    if stream.now.game.outcome is None:
         return False
-    records = line.records()
-    steps = line.decoded(records)
+    records, steps = stream.tail()
     commitments = set(filter(None, map(commitment_in, steps)))
-    if any(derived.seed_in_play(line.tx, each, count_known=not ever) for each in commitments):
+    if any(derived.seed_in_play(stream.tx, each, count_known=not ever) for each in commitments):
         return False
-    if _dealt_a_hidden_card(line, commitments):
+    if _dealt_a_hidden_card(stream, commitments):
         return False
-    for seen, events in zip(project(records, steps, SPECTATOR), steps, strict=True):
-        if seen.sealed and not isinstance(events[0], SecretNoted):
+    for seen in project(records, steps, SPECTATOR):
+        if seen.sealed and seen.fighter:
             # Whoever shares a later step shares this one.
-            return not any(_plays_on(line, duel, ever) for duel in _sharers(line, seen.record))
+            return not any(_plays_on(stream, duel, ever) for duel in _sharers(stream, seen.record))
     return True
 
 
-def _dealt_a_hidden_card(line: Line, commitments: set[str]) -> bool:
+def _dealt_a_hidden_card(stream: Stream, commitments: set[str]) -> bool:
     """An unfinished relative may have taken a new seed, and still hold cards from one of these."""
-    if line.ruleset.on_draw is None:
+    if stream.ruleset.on_draw is None:
         return False
-    secret = {each for each in commitments if not derived.seed_known(line.tx, each)}
-    root = str(line.ancestry[-1].parent) if line.ancestry else line.duel
-    for duel in (root, *log.descendants(line.tx, root)) if secret else ():
-        if _plays_on(line, duel, ever=False):
-            relative = Line(line.tx, duel, line.recent)
-            for entry, seen in zip(relative.walk(), Sight(relative, SPECTATOR).records(), strict=True):
-                if seen.sealed and seen.record.origin == "seeded" and entry.standing.commitment in secret:
-                    return True
-    return False
+    secret = {each for each in commitments if not derived.seed_known(stream.tx, each)}
+    family = (stream.root, *log.descendants(stream.tx, stream.root)) if secret else ()
+    return any(
+        seen.sealed and seen.record.origin == "seeded" and state.commitment in secret
+        for duel in family
+        if _plays_on(stream, duel, ever=False)
+        for seen, state, _ in SeatView(stream.relative(duel), SPECTATOR).walk()
+    )
 
 
-def _sharers(line: Line, record: Record) -> list[str]:
+def _sharers(stream: Stream, record: Record) -> list[str]:
     children: dict[str, list[str]] = {}
-    for child, (parent, step) in log.descendants(line.tx, record.duel_id).items():
+    for child, (parent, step) in log.descendants(stream.tx, record.duel_id).items():
         if parent != record.duel_id or step >= record.step:
             children.setdefault(parent, []).append(child)
     sharers = [record.duel_id]
@@ -174,11 +258,11 @@ def _sharers(line: Line, record: Record) -> list[str]:
     return sharers
 
 
-def _plays_on(line: Line, duel: str, ever: bool) -> bool:
-    summary = derived.summary(line.tx, duel)
+def _plays_on(stream: Stream, duel: str, ever: bool) -> bool:
+    summary = derived.summary(stream.tx, duel)
     if summary is None or summary.outcome is not None:
         return summary is None
     if not ever:
         return True
-    forks = (decode_input(record.input) for record in log.ancestry(line.tx, duel))
+    forks = (decode_input(record.input) for record in log.ancestry(stream.tx, duel))
     return not (summary.known or any(isinstance(fork, Fork) and fork.known for fork in forks))

@@ -1,18 +1,18 @@
 """Statistics for a duel, and for a fighter across duels. Undone steps do not count."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from ...commands.names import name_key
-from ...errors import NotFound, quote
+from ...errors import DuellogError, NotFound, quote
 from ...events.inputs import REFEREE, Move
 from ...projections.statistics import FighterStats, count_events
 from ...store import derived
 from ...store.transaction import Transaction
-from ..repository.codec import decode_input
-from ..repository.stream import Line
-from .seat_view import Sight
+from ..repository.stream import UNPLAYABLE, Stream
+from .seat_view import SeatView
 
 _PAGE = 200
 
@@ -20,24 +20,25 @@ _PAGE = 200
 class Stats(Struct, frozen=True):
     duels: int
     fighters: dict[str, FighterStats]
+    #: Only where duels had to be left out.
+    notice: str | UnsetType = UNSET
 
 
-def _count(sight: Sight, fighters: dict[str, FighterStats]) -> None:
+def _count(view: SeatView, fighters: dict[str, FighterStats]) -> None:
     for stats in fighters.values():
         stats.duels += 1
-    for seen in sight.records():
+    for seen in view.records():
         if seen.undone:
             continue
-        count_events(fighters, seen.events, sight.line.ruleset.attempt)
-        given = None if seen.sealed else decode_input(seen.record.input)
-        if isinstance(given, Move) and given.fighter in fighters:
-            moves, kind = fighters[given.fighter].moves, sight.line.ruleset.kind(given.move)
+        count_events(fighters, seen.events, view.stream.ruleset.attempt)
+        if isinstance(given := seen.input, Move) and given.fighter in fighters:
+            moves, kind = fighters[given.fighter].moves, view.stream.ruleset.kind(given.move)
             moves[kind] = moves.get(kind, 0) + 1
 
 
-def of_duel(sight: Sight) -> Stats:
-    fighters = {name: FighterStats() for name in sight.line.now.state.names}
-    _count(sight, fighters)
+def of_duel(view: SeatView) -> Stats:
+    fighters = {name: FighterStats() for name in view.stream.now.game.names}
+    _count(view, fighters)
     return Stats(1, fighters)
 
 
@@ -51,12 +52,20 @@ def _entered(tx: Transaction, key: str, ruleset: str | None) -> Iterator[derived
 def of_fighter(tx: Transaction, typed: str, ruleset: str | None, *, forks: bool) -> Stats:
     """A fork repeats its parent's steps, so it counts only on request."""
     key, stats, spelling = name_key(typed), FighterStats(), None
+    left_out, causes = Counter[str](), dict[str, DuellogError]()
     for row in _entered(tx, key, ruleset):
         if forks or row.parent is None:
-            line = Line(tx, row.duel_id)
-            name = next(each for each in line.now.state.names if name_key(each) == key)
-            _count(Sight(line, REFEREE), {name: stats})
+            stream = Stream(tx, row.duel_id)
+            try:
+                names, _ = stream.now.game.names, stream.tail()
+            except UNPLAYABLE as error:
+                left_out[row.ruleset] += 1
+                causes.setdefault(row.ruleset, error)
+                continue
+            name = next(each for each in names if name_key(each) == key)
+            _count(SeatView(stream, REFEREE), {name: stats})
             spelling = spelling or name
     if spelling is None:
-        raise NotFound(f"No stored duel has a fighter called {quote(typed)}.")
-    return Stats(stats.duels, {spelling: stats})
+        raise next(iter(causes.values()), NotFound(f"No stored duel has a fighter called {quote(typed)}."))
+    notices = (f"Left out: {left_out[each]:,} of the {each} duels. {why}" for each, why in causes.items())
+    return Stats(stats.duels, {spelling: stats}, "\n".join(notices) or UNSET)

@@ -1,18 +1,27 @@
-"""Inputs and events as the JSON that is hashed and stored."""
+"""Inputs and events as the JSON that is hashed and stored. Older events are upcast as they are read."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, Union
 
-from msgspec import Raw, json
+from msgspec import Raw, Struct, json
 
 from ...commands.ruleset import RuleSet
+from ...errors import RuleSetError, located
 from ...events.common import Event
 from ...events.inputs import AnyInput, Input
 from ...events.table import TABLE_EVENTS, Hidden, Opened
+from ...store.record import Record
 
+#: What decoding raises. SQLite lets a damaged column hold any type.
+UNDECODABLE = (ValueError, TypeError, IndexError, RecursionError)
 _ENCODER = json.Encoder()
 _INPUTS: json.Decoder[Input] = json.Decoder(AnyInput)
+_TABLE = {kind.__name__: kind for kind in TABLE_EVENTS}
+
+
+class _Typed(Struct):
+    type: str
 
 
 def encode(value: object) -> str:
@@ -29,14 +38,32 @@ def _decoder(ruleset: RuleSet[Any], sealed: bool) -> json.Decoder[list[list[Even
     return json.Decoder(list[list[Union[kinds]]])  # type: ignore[valid-type]  # noqa: UP007
 
 
-def decode_steps(ruleset: RuleSet[Any], texts: Iterable[str]) -> list[list[Event]]:
+def decode_steps(ruleset: RuleSet[Any], texts: Iterable[str], *, sealed: bool = False) -> list[list[Event]]:
     """Many steps' events in one call, which is much quicker than one call each."""
-    return _decoder(ruleset, False).decode(f"[{','.join(texts)}]")
+    return _decoder(ruleset, sealed).decode(f"[{','.join(texts)}]")
 
 
-def decode_events(ruleset: RuleSet[Any], text: str, *, sealed: bool = False) -> Sequence[Event]:
-    (events,) = _decoder(ruleset, sealed).decode(f"[{text}]")
-    return events
+def upcast(ruleset: RuleSet[Any], record: Record) -> str:
+    """The record's events as today's version of the rules would spell them. What is stored never changes."""
+    if not ruleset.upcast or record.rules_version >= ruleset.version:
+        return record.events
+    events = json.decode(record.events, type=list[dict[str, Any]])
+    for version in sorted(each for each in ruleset.upcast if record.rules_version <= each < ruleset.version):
+        change = ruleset.upcast[version]
+        try:
+            events = [each if each.get("type") == Hidden.__name__ else dict(change(each)) for each in events]
+        except Exception as error:
+            what = f"step {record.step} from version {version}"
+            raise RuleSetError(
+                f"The {ruleset.name} rules fail to upcast {what}: {located(error)}."
+            ) from error
+    return encode(events)
+
+
+def decode_table_events(text: str) -> Sequence[Event]:
+    """Only those around the game, which need no rule set."""
+    named = ((json.decode(raw, type=_Typed).type, raw) for raw in json.decode(text, type=list[Raw]))
+    return [json.decode(raw, type=_TABLE[name]) for name, raw in named if name in _TABLE]
 
 
 def decode_opened(text: str) -> Opened:

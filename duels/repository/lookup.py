@@ -1,19 +1,23 @@
-"""Finds duels, names them, and lists them alone or as a family."""
+"""Finds duels, and lists them alone or as a family."""
+
+from collections.abc import Iterator
 
 from msgspec import Struct, json
-from msgspec.structs import replace
 
-from ...commands.names import name_key, read_label
-from ...errors import Conflict, NotFound, StoreError, quote
+from ...commands.names import name_key
+from ...errors import MalformedInput, NotFound, StoreError, quote
 from ...projections.narration import listed
 from ...projections.state import Outcome
-from ...store import derived, ledgers, log
+from ...store import derived, log
+from ...store.database import Store
 from ...store.derived import Listed
 from ...store.transaction import Transaction
+from ..decider.registry import get_ruleset
 from ..notation.text import storable
-from .stream import DAMAGE
+from .codec import UNDECODABLE
 
 _SHOWN = 5
+_STATUSES = {None: None, "over": True, "finished": True, "live": False, "unfinished": False}
 
 
 class Listing(Struct, frozen=True, kw_only=True):
@@ -36,10 +40,8 @@ class Listing(Struct, frozen=True, kw_only=True):
 def resolve(tx: Transaction, typed: str) -> str:
     """The id that `typed` is, or names, or is the unique start of."""
     key = name_key(storable(typed))
-    if log.head(tx, key) is not None:
-        return key
-    if named := ledgers.named(tx, key):
-        return named
+    if found := log.load(tx, key):
+        return found.head.duel_id
     begun = log.ids(tx, _SHOWN + 1, key, key + "\U0010ffff") if key else []
     if len(begun) == 1:
         return begun[0]
@@ -51,26 +53,49 @@ def resolve(tx: Transaction, typed: str) -> str:
     raise NotFound(f"There is no duel {quote(typed)}.", "Give an id, a unique start of one, or a name.")
 
 
-def name_owner(tx: Transaction, name: str) -> str | None:
-    key = name_key(name)
-    return key if log.head(tx, key) else ledgers.named(tx, key)
+def id_pages(store: Store, size: int) -> Iterator[list[str]]:
+    """Every id that any row speaks of, with no transaction held between pages."""
+    after = ""
+    while True:
+        with store.reading() as tx:
+            page = log.mentioned(tx, size, after)
+        yield page
+        if len(page) < size:
+            return
+        after = page[-1]
 
 
-def rename(tx: Transaction, duel: str, typed: str) -> None:
-    """The writer must hold the lock `NAMES`."""
-    name = read_label(typed, "A duel's name")
-    if (owner := name_owner(tx, name)) not in (None, duel):
-        raise Conflict(f"The name {quote(name)} belongs to duel {owner}.")
-    label = ledgers.label(tx, duel)
-    if label.name != name:
-        ledgers.keep_label(tx, duel, replace(label, name=name, name_key=name_key(name)))
+def page(
+    tx: Transaction,
+    ruleset: str | None,
+    fighter: str | None,
+    status: str | None,
+    archived: bool,
+    limit: int,
+    after: str | None,
+) -> list[Listing]:
+    status = status and status.strip().lower()
+    if status not in _STATUSES:
+        raise MalformedInput(f"{quote(status)} is not a status.", "A duel is live or over.")
+    if not 1 <= limit < 2**31:
+        raise MalformedInput(f"A page cannot hold {limit} duels.")
+    rows = derived.page(
+        tx,
+        limit,
+        None if after is None else derived.summary(tx, resolve(tx, after)),
+        ruleset=None if ruleset is None else get_ruleset(ruleset).name,
+        fighter_key=None if fighter is None else name_key(storable(fighter)),
+        over=_STATUSES[status],
+        archived=archived,
+    )
+    return list(map(listing, rows))
 
 
 def listing(row: Listed) -> Listing:
     try:
         fighters = json.decode(row.fighters, type=list[str])
         outcome = json.decode(row.outcome or "null", type=Outcome | None)
-    except DAMAGE:
+    except UNDECODABLE:
         raise _unlisted(row.duel_id) from None
     return Listing(
         id=row.duel_id,

@@ -1,24 +1,22 @@
-"""Remakes the derived tables from the steps, and looks for damage that belongs to no one duel."""
+"""Remakes the derived tables from the steps."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
 
-from ...errors import NotFound, StoreError
-from ...store import derived, ledgers, log
+from ...errors import StoreError
+from ...store import derived, log
 from ...store.backend import EVERYTHING
 from ...store.chain import Problem, check_chain
 from ...store.database import Store
 from ...store.transaction import Transaction
-from ..decider import dice
 from . import summaries
-from .stream import Line
+from .lookup import id_pages
+from .stream import UNPLAYABLE, Stream
 from .summaries import Derived
 
 _PAGE = 100
-#: Stands for the duel in a problem that is no one duel's.
-WHOLE_STORE = "(store)"
 #: Told how much is done, and of how much.
 Progress = Callable[[int, int], object]
 
@@ -33,23 +31,6 @@ class Rebuilt(Struct, frozen=True, kw_only=True):
     damaged: list[Problem]
 
 
-def _pages(store: Store) -> Iterator[list[str]]:
-    after = ""
-    while True:
-        with store.reading() as tx:
-            page = log.mentioned(tx, _PAGE, after)
-        yield page
-        if len(page) < _PAGE:
-            return
-        after = page[-1]
-
-
-def every_id(store: Store) -> Iterator[str]:
-    """A page at a time, with no transaction held in between."""
-    for page in _pages(store):
-        yield from page
-
-
 def _wanted(tx: Transaction, duel: str) -> Derived | Problem | None:
     """The derived rows that the duel's steps give; None if there is no such duel."""
     records = log.read(tx, duel)
@@ -61,8 +42,8 @@ def _wanted(tx: Transaction, duel: str) -> Derived | Problem | None:
     if not records:
         return None
     try:
-        return summaries.derive(Line(tx, duel), also_at=set(derived.snapshot_steps(tx, duel)))
-    except (StoreError, NotFound) as error:
+        return summaries.derive(Stream(tx, duel), also_at=set(derived.snapshot_steps(tx, duel)))
+    except (StoreError, *UNPLAYABLE) as error:
         return Problem("rules", duel, None, str(error).partition("\n")[0])
 
 
@@ -75,8 +56,8 @@ def _replace(tx: Transaction, duel: str, wanted: Derived | None) -> None:
 def _list_anyway(tx: Transaction, duel: str) -> None:
     """A damaged duel stays in the lists if it can, where it also keeps its seed from becoming public."""
     if derived.summary(tx, duel) is None and not log.lost(tx, duel, log.read(tx, duel)):
-        with suppress(StoreError, NotFound):
-            wanted = summaries.derive(Line(tx, duel))
+        with suppress(StoreError, *UNPLAYABLE):
+            wanted = summaries.derive(Stream(tx, duel))
             derived.add_summary(tx, wanted.summary, wanted.name_keys)
 
 
@@ -99,7 +80,7 @@ def rebuild(store: Store, progress: Progress | None = None) -> Rebuilt:
         total = log.count(tx)
     duels = mended = 0
     damaged = []
-    for page in _pages(store):
+    for page in id_pages(store, _PAGE):
         stale = []
         for duel in page:
             try:
@@ -149,20 +130,3 @@ def rebuild_if_empty(store: Store) -> None:
                 else:
                     _replace(tx, duel, wanted)
             page = log.ids(tx, _PAGE, page[-1])
-
-
-def stray_damage(store: Store) -> Problem | None:
-    """What no duel's own audit would come across: a broken index, or a row whose very key was altered."""
-    try:
-        with store.reading() as tx:
-            faults = store.backend.faults(tx.cursor)
-            if any(
-                dice.commitment_of(seed) != commitment and not derived.uses_seed(tx, commitment)
-                for commitment, seed in ledgers.all_seeds(tx)
-            ):
-                faults.append("A seed is not the one that its commitment was made for.")
-            strays = {what for what, duel in ledgers.all_damaged(tx) if log.head(tx, duel) is None}
-            faults += [f"The record of a {what} was altered." for what in sorted(strays)]
-    except StoreError as error:
-        faults = [str(error)]
-    return Problem("store", WHOLE_STORE, None, " ".join(faults)) if faults else None

@@ -2,19 +2,17 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from types import TracebackType
-from typing import Self
 
-from msgspec import DecodeError
-
-from ...errors import NotFound, StoreError
-from ...store.chain import check_chain
+from ...commands.names import name_key
+from ...errors import DuellogError, StoreError
+from ...store import log
 from ...store.database import Store
 from ..notation.text import storable
 from . import lookup, rebuild
-from .stream import DAMAGE, Line, Recent
+from .cache import StateCache
+from .stream import Stream
 
 
 def default_store() -> str | Path:
@@ -28,64 +26,43 @@ def default_store() -> str | Path:
         raise StoreError(f"Cannot make the folder {error.filename}: {error.strerror}. Give --db.") from None
 
 
-@contextmanager
-def _blaming_damage(line: Line) -> Iterator[None]:
-    """A broken chain, or stored JSON that does not parse, gets a clear message. A bug keeps its traceback."""
-    try:
-        yield
-    except DAMAGE as error:
-        problem = check_chain(line.records(), may_be_sealed=False).problem
-        if problem is not None:
-            message = f"Duel {problem.duel} is damaged at step {problem.step}. {problem.message}"
-        elif isinstance(error, DecodeError):
-            message = f"A record that duel {line.duel} needs cannot be read. Run duellog audit --all."
-        else:
-            raise
-        raise StoreError(message) from error
-
-
-class Shelf:
-    def __init__(self, db: str | os.PathLike[str] | None = None) -> None:
-        """`db` is a SQLite file or a URL; else `DUELLOG_DB`, else a file in the user's data folder."""
-        self._store = Store(default_store() if db is None else db)
-        self._recent = Recent()
+class Repository:
+    def __init__(self, db: str | os.PathLike[str] | None) -> None:
+        self.store = Store(default_store() if db is None else db)
+        self.cache = StateCache()
         try:
-            rebuild.rebuild_if_empty(self._store)
+            rebuild.rebuild_if_empty(self.store)
         except BaseException:
-            self.close()
+            self.store.close()
             raise
 
-    def close(self) -> None:
-        self._store.close()
+    def reading(self, duel: str) -> AbstractContextManager[Stream]:
+        return self._loaded(duel, None)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        self.close()
+    def writing(self, duel: str, *locks: str) -> AbstractContextManager[Stream]:
+        """Nobody else writes to the duel, or under these other locks, until it ends."""
+        return self._loaded(duel, locks)
 
     @contextmanager
-    def _reading(self, duel: str) -> Iterator[Line]:
-        with self._store.reading() as tx:
-            line = Line(tx, lookup.resolve(tx, duel), self._recent)
-            with _blaming_damage(line):
-                yield line
-
-    @contextmanager
-    def _writing(self, duel: str, *locks: str) -> Iterator[Line]:
-        # The lock is the id's, so a name needs a second transaction once its id is known.
-        with self._store.writing(storable(duel), *locks) as tx:
+    def _loaded(self, typed: str, locks: tuple[str, ...] | None) -> Iterator[Stream]:
+        with self.store.reading() if locks is None else self.store.writing() as tx:
+            loaded = log.load(tx, name_key(storable(typed)))
+            duel = loaded.head.duel_id if loaded else lookup.resolve(tx, typed)
+            # Only the id can be locked, so the duel may have moved on since it was found.
+            if locks is not None and tx.lock(duel, *locks):
+                loaded = None
+            stream = Stream(tx, duel, self.cache, loaded)
             try:
-                line = Line(tx, duel, self._recent)
-            except NotFound:
-                duel = lookup.resolve(tx, duel)
-            else:
-                with _blaming_damage(line):
-                    yield line
-                return
-        with self._store.writing(duel, *locks) as tx:
-            line = Line(tx, duel, self._recent)
-            with _blaming_damage(line):
-                yield line
+                yield stream
+            except (DuellogError, *self.store.failures):
+                raise
+            except Exception:
+                # Damage that decodes can trip any code up. Where there is none, a bug keeps its traceback.
+                stream.check_chain()
+                raise
+
+    def rebuild(self, progress: rebuild.Progress | None) -> rebuild.Rebuilt:
+        rebuilt = rebuild.rebuild(self.store, progress)
+        # What this process remembers may have come from a false snapshot.
+        self.cache = StateCache()
+        return rebuilt

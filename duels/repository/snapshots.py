@@ -1,4 +1,4 @@
-"""Standings put by, so that a move in a long duel does not refold it."""
+"""States put by, so that a move in a long duel does not refold it."""
 
 from contextlib import suppress
 from functools import cache
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import MsgspecError, json
+from msgspec.structs import replace
 
 from ... import projections
 from ...commands.ruleset import RuleSet
@@ -13,7 +14,7 @@ from ...store.derived import Snapshot
 from ...store.record import Record
 from .. import decider
 from ..decider.fingerprint import fingerprint
-from ..decider.state import Standing
+from ..decider.state import DuelState
 from .codec import encode
 
 EVERY = 64
@@ -26,22 +27,27 @@ def code_version(ruleset: RuleSet[Any]) -> str:
 
 
 @cache
-def _decoder(ruleset: RuleSet[Any]) -> json.Decoder[Standing[Any]]:
-    return json.Decoder(Standing[ruleset.state])  # type: ignore[name-defined]
+def _decoder(ruleset: RuleSet[Any]) -> json.Decoder[tuple[DuelState, Any]]:
+    return json.Decoder(tuple[DuelState, ruleset.state])  # type: ignore[name-defined]
 
 
-def take(ruleset: RuleSet[Any], record: Record, standing: Standing[Any]) -> list[Snapshot]:
-    """None, for a plug-in whose state does not survive JSON: its duels are only slower to open."""
+def _decode(ruleset: RuleSet[Any], text: str) -> DuelState:
+    state, game = _decoder(ruleset).decode(text)
+    return replace(state, game=game)
+
+
+def take(ruleset: RuleSet[Any], record: Record, state: DuelState) -> Snapshot | None:
+    """None for a plug-in whose state does not survive JSON: its duels are only slower to open."""
     with suppress(TypeError, MsgspecError):
-        text = encode(standing)
-        if _decoder(ruleset).decode(text) == standing:
-            return [Snapshot(record.duel_id, record.step, record.hash, code_version(ruleset), text)]
-    return []
+        text = encode((replace(state, game=None), state.game))
+        if _decode(ruleset, text) == state:
+            return Snapshot(record.duel_id, record.step, record.hash, code_version(ruleset), text)
+    return None
 
 
-def restore(ruleset: RuleSet[Any], snapshot: Snapshot) -> Standing[Any] | None:
+def restore(ruleset: RuleSet[Any], snapshot: Snapshot) -> DuelState | None:
     """None if it is damaged."""
     if snapshot.checksum == snapshot.true_checksum():
         with suppress(MsgspecError):
-            return _decoder(ruleset).decode(snapshot.standing)
+            return _decode(ruleset, snapshot.standing)
     return None

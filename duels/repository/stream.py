@@ -1,107 +1,86 @@
-"""A stored duel's line of steps, read within one transaction."""
+"""A stored duel's stream of steps, through its ancestors, read within one transaction."""
 
-from collections import OrderedDict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
-from msgspec import MsgspecError, Struct
+from msgspec import Struct
 
 from ...commands.ruleset import RuleSet
-from ...errors import NotFound, StoreError, expect_type
+from ...errors import Conflict, MalformedInput, NotFound, RuleSetError, StoreError, expect_type, located
 from ...events.common import Event
 from ...store import derived, ledgers, log
+from ...store.chain import check_chain
 from ...store.record import Record
 from ...store.transaction import Transaction
+from ..decider.evolve import UNOPENED, History, undo_targets
 from ..decider.registry import get_ruleset
-from ..decider.state import Standing, fold, opening, undo_targets
+from ..decider.state import DuelState
 from . import snapshots
-from .codec import decode_opened, decode_steps
+from .cache import StateCache
+from .codec import UNDECODABLE, decode_opened, decode_steps, upcast
 
-#: What folding raises when stored events are not what was written.
-DAMAGE = (
-    MsgspecError,
-    LookupError,
-    ValueError,
-    TypeError,
-    AttributeError,
-    AssertionError,
-    ArithmeticError,
-    RecursionError,
-)
-_REMEMBERED = 1024
+T = TypeVar("T")
 _RETREATS = 3
 
 
-class Recent:
-    """Standings that this process has just had, by the hash of their record. Audit never looks here."""
+class Undecodable(StoreError):
+    """The hashes hold, but the installed rules cannot decode what they cover."""
 
-    def __init__(self) -> None:
-        self._kept: OrderedDict[str, tuple[RuleSet[Any], Standing[Any]]] = OrderedDict()
 
-    def get(self, hash: str) -> tuple[RuleSet[Any], Standing[Any]] | None:
-        return self._kept.get(hash)
-
-    def keep(self, hash: str, ruleset: RuleSet[Any], standing: Standing[Any]) -> None:
-        self._kept[hash] = ruleset, standing
-        if len(self._kept) > _REMEMBERED:
-            with suppress(KeyError):
-                self._kept.popitem(last=False)
+#: The steps are sound, but their rule set is missing, faulty or of another version.
+UNPLAYABLE = (NotFound, RuleSetError, Undecodable)
 
 
 class Entry(Struct, frozen=True, gc=False):
-    """A record with its events, and the standing after it."""
-
     record: Record
-    events: Sequence[Event]
-    standing: Standing[Any]
+    before: DuelState
+    after: DuelState
 
 
-class Line:
-    def __init__(self, tx: Transaction, duel: str, recent: Recent | None = None) -> None:
+class Stream:
+    def __init__(
+        self, tx: Transaction, duel: str, cache: StateCache | None = None, loaded: log.Loaded | None = None
+    ) -> None:
         self.tx = tx
         self.duel = duel
-        self.recent = recent or Recent()
-        head = log.head(tx, duel)
-        if head is None:
+        self.cache = cache or StateCache()
+        if (loaded := loaded or log.load(tx, duel)) is None:
             raise NotFound(f"There is no duel {duel}.")
-        self.head = head
-        #: The most records that one standing has needed folded.
+        self.loaded, self.head, self.label = loaded, loaded.head, loaded.label
+        #: The most records that one state has needed folded.
         self.refolded = 0
+        self._tails: dict[int, tuple[list[Record], list[list[Event]]]] = {}
 
-    @contextmanager
-    def _undamaged(self) -> Iterator[None]:
-        try:
-            yield
-        except DAMAGE as error:
-            raise StoreError(
-                f"Duel {self.duel} cannot be read ({error}). It is damaged, or needs a newer duellog; "
-                "duellog audit will name the step."
-            ) from error
-
-    @cached_property
-    def _opened(self) -> Any:
-        root = self.ancestry[-1].parent if self.ancestry else self.duel
-        with self._undamaged():
-            return decode_opened(log.read_events(self.tx, str(root), 0, 0)[0][1])
-
-    @cached_property
-    def ruleset(self) -> RuleSet[Any]:
-        known = self.recent.get(self.head.hash)
-        return known[0] if known else get_ruleset(self._opened.ruleset)
+    def relative(self, duel: str) -> "Stream":
+        return Stream(self.tx, duel, self.cache)
 
     @cached_property
     def ancestry(self) -> list[Record]:
         return log.ancestry(self.tx, self.duel)
 
     @cached_property
-    def name(self) -> str | None:
-        return ledgers.label(self.tx, self.duel).name
+    def root(self) -> str:
+        return str(self.ancestry[-1].parent) if self.ancestry else self.duel
 
     @cached_property
-    def now(self) -> Standing[Any]:
+    def ruleset(self) -> RuleSet[Any]:
+        if known := self.cache.get(self.head.hash):
+            return known[0]
+        first = log.read_events(self.tx, self.root, 0, 0)
+        return get_ruleset(self.decoding(lambda: decode_opened(first[0][1])).ruleset)
+
+    @cached_property
+    def now(self) -> DuelState:
         return self.at(self.head.step)
+
+    def seed(self, commitment: str) -> str | None:
+        return self.loaded.seed if commitment == self.loaded.commitment else ledgers.seed(self.tx, commitment)
+
+    def seed_revealed(self, commitment: str) -> bool:
+        """In any duel: a relative's reveal gives away these dice too, though this log cannot show it."""
+        same = commitment == self.loaded.commitment
+        return self.loaded.revealed if same else derived.seed_revealed(self.tx, commitment)
 
     def check_step(self, step: int) -> int:
         if not isinstance(self.head.step, int):
@@ -111,98 +90,140 @@ class Line:
             raise NotFound(f"There is no step {step}.", f"This duel has steps 0 to {self.head.step}.")
         return step
 
-    def records(self, first: int = 0, last: int = log.END) -> list[Record]:
-        return log.read(self.tx, self.duel, first, last)
+    def check_range(self, first: int, last: int | None) -> tuple[int, int]:
+        last = self.head.step if last is None else self.check_step(last)
+        if self.check_step(first) > last:
+            raise MalformedInput(f"Step {first} comes after step {last}.")
+        return first, last
 
-    def decoded(self, records: Sequence[Record]) -> list[list[Event]]:
-        with self._undamaged():
-            return decode_steps(self.ruleset, [record.events for record in records])
+    def check_version(self, step: int) -> None:
+        """Rules may go on from an older version's steps, never from a newer one's."""
+        if (version := self.record_at(step).rules_version) > self.ruleset.version:
+            self.check_chain()
+            raise Conflict(
+                f"Duel {self.duel} was played by version {version} of the {self.ruleset.name} rules, "
+                f"and version {self.ruleset.version} is installed.",
+                "Upgrade them to play on.",
+            )
+
+    def records(self, first: int = 0, last: int = log.END) -> list[Record]:
+        records = log.read(self.tx, self.duel, first, last)
+        self._check_whole({record.step for record in records}, first, min(last, self.head.step))
+        return records
 
     def record_at(self, step: int) -> Record:
         """The record that play goes on from: a fork's own, where one leaves at this step."""
         if self.check_step(step) == self.head.step:
             return self.head
-        with self._undamaged():
-            return self.records(step, step)[-1]
+        return self.records(step, step)[-1]
 
-    def at(self, step: int) -> Standing[Any]:
+    def tail(self, first: int = 0) -> tuple[list[Record], list[list[Event]]]:
+        """The records from step `first` on, and each one's events. They are read and decoded once."""
+        if first not in self._tails:
+            records = self.records(first)
+            self._tails[first] = records, self.decode(records)
+        return self._tails[first]
+
+    def at(self, step: int | None) -> DuelState:
+        """The state after this step; with None, now."""
+        if step is None:
+            return self.now
         hash = self.record_at(step).hash
-        if known := self.recent.get(hash):
+        if known := self.cache.get(hash):
             return known[1]
-        with self._undamaged():
-            standing, rows, steps = self._from_snapshot(step, step)
-            self.refolded = max(self.refolded, len(rows))
-            standing = self._fold(standing, list(zip([row[0] for row in rows], steps, strict=True)))
-        self.recent.keep(hash, self.ruleset, standing)
-        return standing
+        state = self._history(step).now
+        self.cache.keep(hash, self.ruleset, state)
+        return state
 
-    def _fold(self, standing: Standing[Any], steps: list[tuple[int, list[Event]]]) -> Standing[Any]:
-        targets = undo_targets([events for _, events in steps])
-        kept = {standing.step: standing}
-        start = 0
-        for end in [index + 1 for index, (step, _) in enumerate(steps) if step in targets] if targets else ():
-            standing = fold(self.ruleset, standing, steps[start:end], kept.__getitem__)
-            kept[standing.step], start = standing, end
-        return fold(self.ruleset, standing, steps[start:], kept.__getitem__)
-
-    def walk(self, first: int = 0, last: int | None = None) -> Iterator[Entry]:
+    def walk(self, first: int = 0, last: int = log.END) -> Iterator[Entry]:
         """Every record from step `first` to `last`. Finish it before the transaction ends."""
-        last = self.head.step if last is None else last
-        with self._undamaged():
-            standing, rows, steps = self._from_snapshot(first - 1, last)
-            targets, kept = undo_targets(steps), {standing.step: standing}
-            records = iter(self.records(first, last))
-            for (step, _), events in zip(rows, steps, strict=True):
-                standing = fold(self.ruleset, standing, [(step, events)], kept.__getitem__)
-                if step in targets:
-                    kept[step] = standing
-                if step >= first:
-                    yield Entry(next(records), events, standing)
+        records, steps = self.tail(first)
+        history = self._history(first - 1, undo_targets(steps))
+        for record, events in zip(records, steps, strict=True):
+            if record.step > last:
+                return
+            yield Entry(record, history.now, self._evolve(history, record.step, events))
+        self.cache.keep(self.head.hash, self.ruleset, history.now)
 
-    def _from_snapshot(
-        self, before: int, last: int
-    ) -> tuple[Standing[Any], list[tuple[int, str]], list[list[Event]]]:
-        """A standing no later than step `before` or than any undo's target, and what follows it."""
-        for _ in range(_RETREATS):
-            found = self._remembered(before) or self._snapshot(before)
-            if found is None:
+    def _history(self, last: int, returns: Collection[int] = ()) -> History:
+        """Folded as far as step `last`, from a state that is no later than any undo's target."""
+        before = min([last, *returns])
+        for retreat in range(_RETREATS + 1):
+            start, steps = self._start(before if retreat < _RETREATS else -1)
+            steps += self._steps(start.step + 1, last) if start.step < last else []
+            targets = undo_targets(events for _, events in steps)
+            if (before := min(targets, default=start.step)) >= start.step:
                 break
-            standing, rest = found
-            rows = [*rest, *self._events(standing.step + 1, last)]
-            steps = decode_steps(self.ruleset, [text for _, text in rows])
-            before = min(undo_targets(steps), default=standing.step)
-            if before >= standing.step:
-                return standing, rows, steps
-        rows = self._events(0, last)
-        steps = decode_steps(self.ruleset, [text for _, text in rows])
-        # Step 0 opens the duel again, so this standing is only something to fold onto.
-        return opening(self.ruleset, self._opened), rows, steps
+        self.refolded = max(self.refolded, len(steps))
+        history = History(self.ruleset, start, targets.union(returns))
+        for step, events in steps:
+            self._evolve(history, step, events)
+        return history
 
-    def _events(self, first: int, last: int) -> list[tuple[int, str]]:
-        rows = log.read_events(self.tx, self.duel, first, last)
-        # A fold that went over a gap would show a position that never was.
-        if len({step for step, _ in rows}) != last - first + 1:
-            raise LookupError("a step is missing")
-        return rows
+    def _start(self, step: int) -> tuple[DuelState, list[tuple[int, list[Event]]]]:
+        """The latest state at hand up to this step, with the fork records that follow it at its own step."""
+        # A follower asks for the steps after one that this process has just written.
+        if step >= 0 and (known := self.cache.get(self.record_at(step).hash)):
+            return known[1], []
+        snapshot = self._latest_snapshot(step) if step >= snapshots.EVERY else None
+        if snapshot and (state := snapshots.restore(self.ruleset, snapshot)):
+            there = self.records(snapshot.step, snapshot.step)
+            for index, record in enumerate(there):
+                if record.hash == snapshot.hash:
+                    return state, [(record.step, events) for events in self.decode(there[index + 1 :])]
+        return UNOPENED, []
 
-    def _remembered(self, step: int) -> tuple[Standing[Any], list[tuple[int, str]]] | None:
-        """A follower asks for the steps after one that this process has just written."""
-        known = self.recent.get(self.record_at(step).hash) if step >= 0 else None
-        return (known[1], []) if known else None
-
-    def _snapshot(self, step: int) -> tuple[Standing[Any], list[tuple[int, str]]] | None:
-        """The latest sound one, with the fork records that follow it at its own step."""
-        if step < snapshots.EVERY:
-            return None
+    def _latest_snapshot(self, step: int) -> derived.Snapshot | None:
         code, owner, forks = snapshots.code_version(self.ruleset), self.duel, iter(self.ancestry)
         while (snapshot := derived.latest_snapshot(self.tx, owner, step, code)) is None:
-            fork = next(forks, None)
-            if fork is None:
+            if (fork := next(forks, None)) is None:
                 return None
             owner, step = str(fork.parent), min(step, fork.step)
-        standing = snapshots.restore(self.ruleset, snapshot)
-        there = self.records(snapshot.step, snapshot.step) if standing else []
-        for index, record in enumerate(there):
-            if standing and record.hash == snapshot.hash:
-                return standing, [(each.step, each.events) for each in there[index + 1 :]]
-        return None
+        return snapshot
+
+    def _steps(self, first: int, last: int) -> list[tuple[int, list[Event]]]:
+        """A fold needs only each step's number and events, unless they may have to be upcast."""
+        if self.ruleset.upcast:
+            records = self.records(first, last)
+            return list(zip([record.step for record in records], self.decode(records), strict=True))
+        rows = log.read_events(self.tx, self.duel, first, last)
+        self._check_whole({step for step, _ in rows}, first, last)
+        steps = self.decoding(lambda: decode_steps(self.ruleset, [text for _, text in rows]))
+        return list(zip([step for step, _ in rows], steps, strict=True))
+
+    def decode(self, records: Sequence[Record]) -> list[list[Event]]:
+        ruleset = self.ruleset
+        return self.decoding(lambda: decode_steps(ruleset, [upcast(ruleset, each) for each in records]))
+
+    # Who is to blame: the store only where a hash or a decoding fails.
+
+    def check_chain(self) -> None:
+        if problem := check_chain(log.read(self.tx, self.duel), may_be_sealed=False).problem:
+            raise StoreError(f"Duel {problem.duel} is damaged at step {problem.step}. {problem.message}")
+
+    def _check_whole(self, steps: Collection[int], first: int, last: int) -> None:
+        # A fold that went over a gap would show a position that never was.
+        if len(steps) < last - first + 1:
+            raise StoreError(f"Duel {self.duel} is damaged: a step is missing. duellog audit will name it.")
+
+    def decoding(self, decode: Callable[[], T]) -> T:
+        try:
+            return decode()
+        except UNDECODABLE as error:
+            self.check_chain()
+            versions = sorted({record.rules_version for record in self.records()})
+            raise Undecodable(
+                f"Duel {self.duel} cannot be decoded ({error}), though its hashes hold. It was written by "
+                f"version {' and '.join(map(str, versions))} of its rules, and needs those, or later ones "
+                "that upcast their events."
+            ) from error
+
+    def _evolve(self, history: History, step: int, events: Sequence[Event]) -> DuelState:
+        try:
+            return history.evolve(step, events)
+        except Exception as error:
+            self.check_chain()
+            raise RuleSetError(
+                f"The {self.ruleset.name} rules fail at step {step} of duel {self.duel}, whose hashes hold: "
+                f"{located(error)}."
+            ) from error

@@ -12,28 +12,28 @@ from ...store import derived
 from ...store.derived import Snapshot, Summary
 from ...store.record import Record
 from ...store.transaction import Transaction
-from ..decider.state import Standing
+from ..decider.state import DuelState
 from . import snapshots
 from .codec import encode
-from .stream import Line
+from .stream import Stream
 
 
-def status(standing: Standing[Any]) -> tuple[str | None, str, int, int]:
-    outcome = standing.state.outcome
-    return outcome and encode(outcome), standing.commitment, int(standing.revealed), int(standing.known)
+def status(state: DuelState) -> tuple[str | None, str, int, int]:
+    outcome = state.game.outcome
+    return outcome and encode(outcome), state.commitment, int(state.revealed), int(state.known)
 
 
-def summary_of(ruleset: RuleSet[Any], first: Record, last: Record, standing: Standing[Any]) -> Summary:
+def summary_of(ruleset: RuleSet[Any], first: Record, last: Record, state: DuelState) -> Summary:
     """`first` and `last` are the duel's own records."""
-    names = encode(standing.state.names)
+    names = encode(state.game.names)
     return Summary(
-        last.duel_id, ruleset.name, standing.title, names, first.time, last.step, last.hash, last.time,
-        *status(standing),
+        last.duel_id, ruleset.name, state.title, names, first.time, last.step, last.hash, last.time,
+        *status(state),
     )  # fmt: skip
 
 
-def add_summary(tx: Transaction, summary: Summary, standing: Standing[Any]) -> None:
-    derived.add_summary(tx, summary, map(name_key, standing.state.names))
+def add_summary(tx: Transaction, summary: Summary, state: DuelState) -> None:
+    derived.add_summary(tx, summary, map(name_key, state.game.names))
 
 
 class Derived(Struct, frozen=True):
@@ -44,20 +44,22 @@ class Derived(Struct, frozen=True):
     snapshots: list[Snapshot]
 
 
-def derive(line: Line, also_at: Collection[object] = ()) -> Derived:
+def derive(stream: Stream, also_at: Collection[object] = ()) -> Derived:
     """From step 0, trusting no snapshot. `also_at` are steps that get one out of turn."""
     taken: dict[int, Snapshot] = {}
     first = None
-    for entry in line.walk():
+    for entry in stream.walk():
         record = entry.record
-        if record.duel_id == line.duel:
+        if record.duel_id == stream.duel:
             first = first or record
             in_turn = record.step % snapshots.EVERY == 0 and record.step > 0
-            if in_turn or record.step in also_at:
-                taken |= {each.step: each for each in snapshots.take(line.ruleset, record, entry.standing)}
+            if (in_turn or record.step in also_at) and (
+                each := snapshots.take(stream.ruleset, record, entry.after)
+            ):
+                taken[each.step] = each
     assert first is not None
-    summary = summary_of(line.ruleset, first, line.head, entry.standing)
-    return Derived(summary, [*map(name_key, entry.standing.state.names)], [*taken.values()])
+    summary = summary_of(stream.ruleset, first, stream.head, entry.after)
+    return Derived(summary, [*map(name_key, entry.after.game.names)], [*taken.values()])
 
 
 def keep(tx: Transaction, made: Derived) -> None:
@@ -81,8 +83,8 @@ def is_stored(tx: Transaction, made: Derived) -> bool:
     )
 
 
-def remake(line: Line) -> None:
+def remake(stream: Stream) -> None:
     """Write the duel's derived rows afresh, once steps have been appended to it."""
-    made = derive(line)
-    derived.forget(line.tx, line.duel)
-    keep(line.tx, made)
+    made = derive(stream)
+    derived.forget(stream.tx, stream.duel)
+    keep(stream.tx, made)

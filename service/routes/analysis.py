@@ -9,12 +9,13 @@ from litestar.params import QueryParameter
 from msgspec.structs import asdict
 
 from ...analysis.reports.results import Odds, Review, Sweep
+from ...api import DuelLog
 from ...duels.notation.text import storable
 from ...duels.queries.position import Position
 from ...errors import Forbidden, MalformedInput
 from ...events.inputs import REFEREE
 from ..auth import OWNER_ONLY, PLAYERS_ONLY, As, At, Call
-from ..jobs import Analyst, on_duel, on_rules, on_setup
+from ..jobs import JobQueue, on_duel, on_rules, on_setup
 from ..schemas import MOST_ODDS, MOST_REVIEW, BotMove, CheckOf, SweepOf
 
 Bot = Annotated[str, QueryParameter(description="`random`, `greedy` or `search`.")]
@@ -29,11 +30,11 @@ async def _hung_up(request: Call) -> None:
 
 
 async def _run(
-    request: Call, key: Hashable | None, work: Callable[..., object], *args: Any, by: Analyst | None = None
+    request: Call, key: Hashable | None, work: Callable[..., object], *args: Any, by: JobQueue | None = None
 ) -> Any:
     """A run that nobody waits for any more gives way to the next."""
-    visit = request.user
-    running = asyncio.create_task((by or visit.service.analyst).run(visit.holders[0], key, work, *args))
+    caller = request.user
+    running = asyncio.create_task((by or caller.service.analysis).run(caller.holders[0], key, work, *args))
     leaving = asyncio.create_task(_hung_up(request))
     try:
         await asyncio.wait([running, leaving], return_when=asyncio.FIRST_COMPLETED)
@@ -46,11 +47,11 @@ async def _run(
 
 
 async def _analyse(request: Call, method: str, seat: str | None, **options: Any) -> Any:
-    visit, service = request.user, request.user.service
-    options["seat"] = await visit.looking_as(seat)
-    edition = await service.lanes.quick(service.log.edition, visit.duel, options["seat"])
+    caller, service = request.user, request.user.service
+    options["seat"] = await caller.looking_as(seat)
+    edition = await service.run.quick(service.access.edition, caller.duel, options["seat"])
     key = (method, edition, *options.values())
-    return await _run(request, key, on_duel, service.db, method, visit.duel, options)
+    return await _run(request, key, on_duel, service.db, method, caller.duel, options)
 
 
 @get("/odds")
@@ -84,20 +85,19 @@ async def review(
 @get("/chance")
 async def chance(request: Call, at: At = None, seat: As = None) -> dict[str, float]:
     """For each fighter who is to roll, the exact chance that the roll succeeds."""
-    visit, service = request.user, request.user.service
-    return await service.lanes.long(service.log.chance, visit.duel, at=at, seat=await visit.looking_as(seat))
+    return await request.user.look(DuelLog.chance, seat, at=at, long=True)
 
 
 @post("/bot", status_code=200, opt=PLAYERS_ONLY)
 async def bot_move(request: Call, data: BotMove) -> Position:
     """Let a bot make a fighter's awaited move. A fighter's token does that only for that fighter."""
-    visit, service = request.user, request.user.service
-    fighter = await service.lanes.quick(service.log.seat_named, visit.duel, data.fighter)
-    if visit.seat not in (REFEREE, fighter):
-        raise Forbidden(f"{visit.seat} cannot act for {fighter}.")
-    options = {"fighter": fighter, "kind": data.bot, "seat": visit.seat}
-    moved = await _run(request, None, on_duel, service.db, "bot_move", visit.duel, options, by=service.bots)
-    service.feeds.ring(visit.duel)
+    caller, service = request.user, request.user.service
+    fighter = await service.run.quick(service.access.seat_named, caller.duel, data.fighter)
+    if caller.seat not in (REFEREE, fighter):
+        raise Forbidden(f"{caller.seat} cannot act for {fighter}.")
+    options = {"fighter": fighter, "kind": data.bot, "seat": caller.seat}
+    moved = await _run(request, None, on_duel, service.db, "bot_move", caller.duel, options, by=service.bots)
+    service.feeds.ring(caller.duel)
     return cast(Position, moved)
 
 
@@ -121,7 +121,7 @@ async def check(request: Call, data: CheckOf) -> dict[str, Any]:
     if data.ruleset is None or data.setup is not None:
         raise MalformedInput("Give either 'ruleset' or 'setup'.")
     # The library would take any other word for a path.
-    name = (await service.lanes.long(service.log.rules, data.ruleset)).name
+    name = (await service.run.long(service.log.rules, data.ruleset)).name
     return cast(dict[str, Any], await _run(request, None, on_rules, "check", name, options))
 
 

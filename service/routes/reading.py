@@ -1,13 +1,14 @@
 """Routes that look at one duel."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from litestar import Response, get
 from litestar.params import FromPath, HeaderParameter, QueryParameter
 from litestar.response import Stream
 
+from ...api import DuelLog
 from ...duels.audit.report import Audit
-from ...duels.exporting import read_format
+from ...duels.formats.export import RECORDS, read_format
 from ...duels.queries.diff import Diff
 from ...duels.queries.position import Choice, Position, Sheets
 from ...duels.queries.stats import Stats
@@ -35,31 +36,26 @@ FILES = {
 @get("/")
 async def show(request: Call, at: At = None, seat: As = None) -> Position:
     """The position."""
-    visit, service = request.user, request.user.service
-    return await service.lanes.quick(service.log.show, visit.duel, at=at, seat=await visit.looking_as(seat))
+    return await request.user.look(DuelLog.show, seat, at=at)
 
 
 @get("/choices")
 async def choices(request: Call, at: At = None, seat: As = None) -> dict[str, list[Choice]]:
     """Each awaited fighter's legal moves, with their cost and a line of help."""
-    visit, service = request.user, request.user.service
-    return await service.lanes.quick(
-        service.log.choices, visit.duel, at=at, seat=await visit.looking_as(seat)
-    )
+    return await request.user.look(DuelLog.choices, seat, at=at)
 
 
 @get("/orders")
 async def orders(request: Call, seat: As = None) -> dict[str, Orders]:
     """The standing orders that this seat may know of: a fighter's own, or all for the referee."""
-    visit, service = request.user, request.user.service
-    return await service.lanes.quick(service.log.orders, visit.duel, seat=await visit.looking_as(seat))
+    return await request.user.look(DuelLog.orders, seat)
 
 
 @get("/sheets")
 async def sheets(request: Call, at: At = None) -> Sheets:
     """The sheets and house rules in force."""
-    visit, service = request.user, request.user.service
-    return await service.lanes.quick(service.log.sheets, visit.duel, at=at)
+    caller, service = request.user, request.user.service
+    return await service.run.quick(service.log.sheets, caller.duel, at=at)
 
 
 @get("/steps")
@@ -72,9 +68,11 @@ async def replay(
     limit: Limit = 200,
 ) -> Steps:
     """A page of the story, with its arithmetic."""
-    visit, service = request.user, request.user.service
-    seat = await visit.looking_as(seat)
-    steps, last = await service.lanes.long(service.log.steps, visit.duel, seat, first, last, limit, positions)
+    caller, service = request.user, request.user.service
+    seat = await caller.looking_as(seat)
+    steps, last = await service.run.long(
+        service.access.steps, caller.duel, seat, first, last, limit, positions
+    )
     return Steps(steps, steps[-1].step + 1 if steps[-1].step < last else None)
 
 
@@ -89,24 +87,24 @@ async def feed(
     positions: Positions = False,
 ) -> Stream:
     """Server-sent events: one for each step, past and to come, whose id is the step's number."""
-    visit, service = request.user, request.user.service
+    caller, service = request.user, request.user.service
     if resumed:
         if not (resumed.isascii() and resumed.isdigit() and len(resumed) < 10):
             raise MalformedInput(f"Last-Event-ID is {quote(resumed)}, which is not a step's number.")
         first = int(resumed) + 1
-    seat = await visit.looking_as(seat)
-    head = (await service.lanes.quick(service.log.show, visit.duel, seat=seat)).step
+    seat = await caller.looking_as(seat)
+    head = (await caller.look(DuelLog.show, seat)).step
     if first > head + 1:
         raise NotFound(f"There is no step {first - 1}.", f"This duel has steps 0 to {head}.")
-    events = service.feeds.follow(visit.tokens, visit.duel, seat, first - 1, positions)
+    events = service.feeds.follow(caller.tokens, caller.duel, seat, first - 1, positions)
     return Stream(events, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 
 @get("/tree")
 async def tree(request: Call, limit: Limit = 200, after: After = None) -> Duels:
     """A page of the duel's family, as far as the tokens open it. Each fork comes after its parent."""
-    visit, service = request.user, request.user.service
-    lines = await service.lanes.long(service.log.tree_for, visit.holders, visit.duel)
+    caller, service = request.user, request.user.service
+    lines = await service.run.long(service.access.tree_for, caller.holders, caller.duel)
     ids = [each.id for each in lines]
     if after is not None and after not in ids:
         raise NotFound(f"{quote(after)} is not in this tree.")
@@ -117,30 +115,26 @@ async def tree(request: Call, limit: Limit = 200, after: After = None) -> Duels:
 @get("/diff/{other:str}")
 async def diff(request: Call, other: FromPath[str], seat: As = None) -> Diff:
     """Where two lines part, and how they end. The tokens must open both."""
-    visit, service = request.user, request.user.service
-    _, other, there = await service.lanes.quick(service.log.admit, visit.tokens, other)
-    looking = await visit.looking_as(seat)
+    caller, service = request.user, request.user.service
+    _, other, there = await service.run.quick(service.access.admit, caller.tokens, other)
+    looking = await caller.looking_as(seat)
     if there != REFEREE and looking not in (there, SPECTATOR):
         if seat is not None:
             raise Forbidden(f"This token sees duel {other} as {there}, not as {looking}.")
         looking = there if looking == REFEREE else SPECTATOR
-    return await service.lanes.long(service.log.diff, visit.duel, other, seat=looking)
+    return await service.run.long(service.log.diff, caller.duel, other, seat=looking)
 
 
 @get("/audit")
 async def audit(request: Call, head: Head = None, seat: As = None) -> Audit:
     """Check the chain, the dice and the rules."""
-    visit, service = request.user, request.user.service
-    return await service.lanes.long(
-        service.log.audit, visit.duel, head=head, seat=await visit.looking_as(seat)
-    )
+    return await request.user.look(DuelLog.audit, seat, head=head, long=True)
 
 
 @get("/stats")
 async def stats(request: Call, seat: As = None) -> Stats:
     """Each fighter's rolls, moves and damage."""
-    visit, service = request.user, request.user.service
-    return await service.lanes.long(service.log.stats, visit.duel, seat=await visit.looking_as(seat))
+    return await request.user.look(DuelLog.stats, seat, long=True)
 
 
 @get("/export", media_type="text/plain")
@@ -160,23 +154,15 @@ async def export(
     ] = False,
 ) -> Response[str]:
     """The duel as a file."""
-    visit, service = request.user, request.user.service
-    format, owner = read_format(format), visit.holders[0] == THE_OWNER
+    caller = request.user
+    format, owner = read_format(format), caller.holders[0] == THE_OWNER
     if with_secrets and not owner:
         raise Forbidden("Only the owner may take a live seed out of the store.")
-    seat = await visit.looking_as(SPECTATOR if seat is None and format not in ("duel", "jsonl") else seat)
-    text = await service.lanes.long(
-        service.log.export,
-        visit.duel,
-        format,
-        seat=seat,
-        first=first,
-        limit=limit,
-        with_secrets=with_secrets,
-        whole_ancestors=owner,
-    )
+    seat = SPECTATOR if seat is None and format not in RECORDS else seat
+    options: dict[str, Any] = {"format": format, "first": first, "limit": limit, "with_secrets": with_secrets}
+    text = await caller.look(DuelLog.export, seat, long=True, whole_ancestors=owner, **options)
     media_type, ending = FILES[format]
-    disposition = f'attachment; filename="{visit.duel}.{ending}"'
+    disposition = f'attachment; filename="{caller.duel}.{ending}"'
     return Response(text, media_type=media_type, headers={"Content-Disposition": disposition})
 
 

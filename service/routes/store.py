@@ -1,12 +1,16 @@
 """Routes about the whole store, and the rule sets."""
 
+import io
+from functools import partial
 from typing import Annotated
 
 from litestar import get, post
 from litestar.params import FromPath, FromQuery, QueryParameter
 from msgspec.structs import asdict
 
-from ...duels.audit.report import Audit
+from ...api import DuelLog
+from ...duels.audit.report import Audit, audit_copy, read_copy
+from ...duels.audit.whole_store import audit_one
 from ...duels.queries.reference import Rules
 from ...duels.queries.stats import Stats
 from ..auth import OWNER_ONLY, After, Call, Limit
@@ -25,15 +29,13 @@ async def me(request: Call) -> Holder:
 @get("/rules")
 async def rulesets(request: Call) -> list[str]:
     """The names of the installed rule sets."""
-    service = request.user.service
-    return await service.lanes.long(service.log.rulesets)
+    return await request.user.service.run.long(DuelLog.rulesets)
 
 
 @get("/rules/{ruleset:str}")
 async def rules(request: Call, ruleset: FromPath[str]) -> Rules:
     """A rule set's moves, sheet keys, house rules and ready-made fighters."""
-    service = request.user.service
-    return await service.lanes.long(service.log.rules, ruleset)
+    return await request.user.service.run.long(DuelLog.rules, ruleset)
 
 
 @get("/duels", opt=OWNER_ONLY, operation_id="list")
@@ -48,15 +50,8 @@ async def list_duels(
 ) -> Duels:
     """A page of duels, newest first."""
     service = request.user.service
-    found = await service.lanes.long(
-        service.log.list,
-        ruleset=ruleset,
-        fighter=fighter,
-        status=status,
-        archived=archived,
-        limit=limit + 1,
-        after=after,
-    )
+    listing = partial(service.log.list, ruleset=ruleset, fighter=fighter, status=status, archived=archived)
+    found = await service.run.long(listing, limit=limit + 1, after=after)
     return Duels(found[:limit], found[limit - 1].id if len(found) > limit else None)
 
 
@@ -64,14 +59,14 @@ async def list_duels(
 async def new(request: Call, data: New) -> Created:
     """Set a duel up."""
     service = request.user.service
-    return await created(request, await service.lanes.long(service.log.new, **asdict(data)))
+    return await created(request, await service.run.long(service.log.new, **asdict(data)))
 
 
 @post("/import", opt=OWNER_ONLY, operation_id="import")
 async def import_file(request: Call, name: FromQuery[str | None] = None) -> Created:
     """Store a .duel file or a jsonl export, whole or not at all. Seats that have links keep them."""
     service = request.user.service
-    position = await service.lanes.long(service.log.import_text, await request.body(), name=name)
+    position = await service.run.long(service.log.import_text, await request.body(), name=name)
     return await created(request, position)
 
 
@@ -79,8 +74,8 @@ async def import_file(request: Call, name: FromQuery[str | None] = None) -> Crea
 async def audit_all(request: Call, limit: Limit = 50, after: After = None) -> Audits:
     """A page of every stored duel's audit, in the order of their ids."""
     service = request.user.service
-    ids = await service.lanes.quick(service.log.ids, limit + 1, after or "")
-    audits = [await service.lanes.long(service.log.audit_one, duel) for duel in ids[:limit]]
+    ids = await service.run.quick(service.access.ids, limit + 1, after or "")
+    audits = [await service.run.long(audit_one, service.access.store, duel) for duel in ids[:limit]]
     return Audits(audits, ids[limit - 1] if len(ids) > limit else None)
 
 
@@ -88,7 +83,8 @@ async def audit_all(request: Call, limit: Limit = 50, after: After = None) -> Au
 async def audit_file(request: Call, head: Head = None) -> Audit:
     """Check a jsonl export without storing it."""
     service = request.user.service
-    return await service.lanes.long(service.log.audit_text, await request.body(), head)
+    file = io.BytesIO(await request.body())
+    return await service.run.long(lambda: audit_copy(read_copy(file), head))
 
 
 @get("/stats", opt=OWNER_ONLY)
@@ -100,7 +96,7 @@ async def career(
 ) -> Stats:
     """A fighter's statistics across every stored duel."""
     service = request.user.service
-    return await service.lanes.long(service.log.career, fighter, ruleset=ruleset, forks=forks)
+    return await service.run.long(service.log.career, fighter, ruleset=ruleset, forks=forks)
 
 
 ROUTES = [me, rulesets, rules, list_duels, new, import_file, audit_all, audit_file, career]

@@ -14,7 +14,7 @@ from ...commands.questions import MoveQuestion
 from ...commands.ruleset import RuleSet
 from ...commands.spelling import as_listed
 from ...duels.notation.lines import read_line, write_line
-from ...errors import Refusal
+from ...errors import Refusal, located
 from ...events.common import DuelEnded
 from ...events.inputs import Draw, Input, Move, Roll, Ruling, Yield
 from ..playout import Playout
@@ -228,10 +228,4 @@ def shows(duel: Playout) -> str | None:
 
 def explain(error: Exception) -> str:
     """A refusal's cause, or a crash with the line that raised it."""
-    if isinstance(error, Refusal):
-        return f"a refusal: {error.cause}"
-    trace = error.__traceback__
-    while trace and trace.tb_next:
-        trace = trace.tb_next
-    place = f" ({trace.tb_frame.f_code.co_filename}, line {trace.tb_lineno})" if trace else ""
-    return f"{type(error).__name__}: {error}{place}"
+    return f"a refusal: {error.cause}" if isinstance(error, Refusal) else located(error)

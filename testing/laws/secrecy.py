@@ -3,10 +3,11 @@
 from random import Random
 from typing import Any
 
-from ...commands.decide import decide, may_see
+from ...commands.decide import decide
 from ...commands.invariants import Transition
 from ...commands.questions import DrawQuestion, MoveQuestion, RollQuestion
 from ...commands.ruleset import RuleSet
+from ...duels.queries.seat_view import may_see
 from ...errors import Refusal
 from ...events.common import Event, SecretEvent
 from ...events.inputs import SPECTATOR, Draw, FighterInput, Input, Move, Roll
@@ -54,7 +55,7 @@ def _told(events: tuple[Event, ...] | list[Event], seat: str | None) -> list[obj
 
 def _shown(ruleset: RuleSet[Any], state: Any, seat: str | None) -> list[object]:
     asked = [
-        each if isinstance(each, MoveQuestion) and may_see(each, seat or SPECTATOR) else each.fighter
+        each if isinstance(each, MoveQuestion) and may_see(seat or SPECTATOR, each) else each.fighter
         for each in ruleset.questions(state)
     ]
     return [ruleset.view(state, seat), asked]

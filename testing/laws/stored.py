@@ -5,10 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from typing import Any
 
+from ...api import DuelLog
 from ...duels.decider.registry import registered
-from ...duels.log import Log
 from ...duels.notation.lines import write_line
 from ..generate.player import Player
 from ..playout import Playout
@@ -21,19 +20,14 @@ _COST = 2_000
 def _stored(duel: Playout) -> Iterator[tuple[Path, str]]:
     """The store is closed again, so that what is read comes from the file and from no cache."""
     with registered(duel.ruleset), TemporaryDirectory() as folder:
-        with Log(path := Path(folder, "laws.db")) as log:
+        with DuelLog(path := Path(folder, "laws.db")) as log:
             stored = log.import_text(duel.text).id
         yield path, stored
 
 
-def state_in(log: Log, duel: str, step: int | None = None) -> Any:
-    with log._reading(duel) as line:
-        return (line.now if step is None else line.at(step)).state
-
-
 def _audit_passes(duel: Playout) -> str | None:
-    with _stored(duel) as (path, stored), Log(path) as log:
-        if state_in(log, stored) != duel.state:
+    with _stored(duel) as (path, stored), DuelLog(path) as log:
+        if log.game(stored).state != duel.state:
             return "The stored duel ends in another state than the one that was played."
         copy = path.with_suffix(".jsonl")
         copy.write_text(log.export(stored, "jsonl"), encoding="utf-8")
@@ -49,14 +43,14 @@ def _fork_leaves_parent(duel: Playout) -> str | None:
     player = Player(duel.ruleset, Random(at).choice, yields=False, rulings=False)
     then = [] if state.outcome else [write_line(player.choose(state))]
     with _stored(duel) as (path, stored):
-        with Log(path) as log:
+        with DuelLog(path) as log:
             before = log.export(stored, "jsonl", with_secrets=True)
             fork = log.fork(stored, at, then=then).id
-        with Log(path) as log:
-            if state_in(log, fork, at) != state:
+        with DuelLog(path) as log:
+            if log.game(fork, at=at).state != state:
                 return f"A fork at step {at} does not start from that step's state."
             after = log.export(stored, "jsonl", with_secrets=True)
-            if after != before or state_in(log, stored) != duel.state:
+            if after != before or log.game(stored).state != duel.state:
                 return f"The duel is not the same after a fork at step {at}."
     return None
 

@@ -36,7 +36,7 @@ def seen(database, duels):
 
 
 def orders(log, duel):
-    with log._store.reading() as tx:
+    with log._repository.store.reading() as tx:
         return ledgers.standing_orders(tx, duel, "Koll")
 
 

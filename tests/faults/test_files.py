@@ -53,12 +53,12 @@ def as_its_owner(database):
 def test_a_full_database_refuses_and_play_goes_on_once_there_is_room(database):
     before = database.dump()
     with database.open() as log:
-        with log._store.reading() as tx:
-            tx.cursor.execute("PRAGMA max_page_count = 1")
+        with log._repository.store.writing() as tx:
+            tx.connection.exec_driver_sql("PRAGMA max_page_count = 1")
         assert refusal(StoreError, log.do, "live", *LONG_NOTES).endswith("the disk is full.")
         assert database.dump() == before
-        with log._store.reading() as tx:
-            tx.cursor.execute("PRAGMA max_page_count = 1000000")
+        with log._repository.store.writing() as tx:
+            tx.connection.exec_driver_sql("PRAGMA max_page_count = 1000000")
         assert log.do("live", *LONG_NOTES).step == 100
         assert problems(log) == []
 

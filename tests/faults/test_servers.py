@@ -3,8 +3,9 @@
 import pytest
 
 from duellog import DuelLog, StoreError
-from duellog.duels.repository.stream import Line, Recent
-from duellog.duels.repository.unit_of_work import Draft
+from duellog.duels.repository.cache import StateCache
+from duellog.duels.repository.stream import Stream
+from duellog.duels.repository.unit_of_work import UnitOfWork
 from duellog.events.inputs import REFEREE, Note
 from support import postgres
 from support.faults import size
@@ -60,11 +61,11 @@ def test_a_connection_lost_in_mid_transaction_stores_nothing(database, log):
         pytest.raises(StoreError, match="the connection was lost"),
         store.writing(duel) as tx,
     ):
-        draft = Draft.continuing(Line(tx, duel))
-        draft.add(Note("never"), REFEREE)
-        draft.save(Recent())
+        work = UnitOfWork.continuing(Stream(tx, duel))
+        work.decide(Note("never"), REFEREE)
+        work.save(StateCache())
         database.sql("SELECT pg_terminate_backend(?, 10000)", tx.driver.info.backend_pid)
-        Line(tx, duel)
+        Stream(tx, duel)
     assert database.dump() == before
     assert pad(log, duel, 1).step == 1
 

@@ -14,7 +14,7 @@ from duellog.events import gladiator as events
 from duellog.events.common import SecretEvent
 from duellog.events.inputs import Move, Open
 from support.gladiator import drawn, duel
-from support.refusals import refusal
+from support.refusals import refusal, sees
 
 ANNS = "Ann: draw Ah 2h 3h 4h 5h"
 OTHERS = [card for card in events.DECK if card not in ANNS and card != "2c"]
@@ -27,7 +27,7 @@ def shown(state, seat):
     guesses = [Move("Bob", f"keep {card}") for card in events.DECK] + [Move("Bob", "play 5h")]
     asked = RULESET.question_for(state, "Bob")
     refusals = [
-        refusal(IllegalMove, decide, RULESET, state, guess, seat or "spectator")
+        refusal(IllegalMove, decide, RULESET, state, guess, sees(seat or "spectator"))
         for guess in (guesses if hasattr(asked, "moves") else [])
     ]
     return view, drawings, RULESET.scene(view), refusals, RULESET.resample(view, Random(1))

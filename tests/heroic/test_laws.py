@@ -12,7 +12,7 @@ from duellog.events.common import SecretEvent
 from duellog.events.inputs import Move, Roll
 from duellog.testing import check
 from support.heroic import duel, fighter, opened
-from support.refusals import refusal
+from support.refusals import refusal, sees
 
 
 def test_drawn_sheets_rules_and_rulings_break_nothing_and_reach_every_move_and_event():
@@ -33,7 +33,10 @@ def all_that_is_shown(table, seat):
     return [
         *(view, RULESET.scene(view), RULESET.questions(table.state), RULESET.resample(view, Random(1))),
         *(show(view, name) for name in view.names for show in (RULESET.describe, RULESET.status)),
-        *(refusal(Refusal, decide, RULESET, table.state, given, seat or "spectator") for given in tries),
+        *(
+            refusal(Refusal, decide, RULESET, table.state, given, sees(seat or "spectator"))
+            for given in tries
+        ),
     ]
 
 

@@ -8,7 +8,7 @@ from support.toy import TOY
 @pytest.fixture
 def toy(monkeypatch):
     """Opens a duel of the toy rules, and plays it to `stage`. The last fighter leads."""
-    monkeypatch.setitem(registry._loaded, "toy", TOY)
+    monkeypatch.setitem(registry._registered, "toy", TOY)
 
     def table(stage="draw", names=("Ann", "Bob"), rules=None, sides=None):
         sheets = [{"name": name, "level": 1, "side": (sides or {}).get(name, "")} for name in names]

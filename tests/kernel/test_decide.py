@@ -10,7 +10,7 @@ from duellog.errors import IllegalMove, MalformedInput, OutOfTurn
 from duellog.events.common import DiceRolled, DuelEnded, Yielded
 from duellog.events.inputs import Draw, Move, Roll
 from duellog.projections.state import Outcome
-from support.refusals import refusal
+from support.refusals import refusal, sees
 from support.toy import TOY, Dealt
 
 THREE = ("Ann", "Bob", "Cy")
@@ -91,17 +91,17 @@ def test_one_card_is_singular(toy):
     state = toy().state
     one = replace(TOY, waiting=lambda _: [DrawQuestion("Ann", 1, TOY.deck)])
     two = replace(TOY, waiting=lambda _: [DrawQuestion("Ann", 2, TOY.deck)])
-    assert awaited(one, state, "Ann") == "Ann must draw 1 card."
+    assert awaited(one, state, sees("Ann")) == "Ann must draw 1 card."
     assert refusal(IllegalMove, decide, two, state, Draw("Ann", ("Ah",))).startswith("That is 1 card.\n")
 
 
 def test_a_refusal_shows_secret_moves_only_to_their_owner(toy):
     state = toy("keep").state
-    assert refusal(IllegalMove, decide, TOY, state, Move("Ann", "keep 4h"), "Bob") == (
+    assert refusal(IllegalMove, decide, TOY, state, Move("Ann", "keep 4h"), sees("Bob")) == (
         "Ann cannot keep 4h: it is not among their moves now.\nAnn must choose a move."
     )
-    assert "Ann has no 4h" in refusal(IllegalMove, decide, TOY, state, Move("Ann", "keep 4h"), "Ann")
-    assert refusal(OutOfTurn, decide, TOY, state, Roll("Ann", (1,)), "Bob").endswith(
+    assert "Ann has no 4h" in refusal(IllegalMove, decide, TOY, state, Move("Ann", "keep 4h"), sees("Ann"))
+    assert refusal(OutOfTurn, decide, TOY, state, Roll("Ann", (1,)), sees("Bob")).endswith(
         "\nAnn must choose a move.\nBob may: keep 3s, keep 4s."
     )
 
@@ -109,7 +109,7 @@ def test_a_refusal_shows_secret_moves_only_to_their_owner(toy):
 @pytest.mark.parametrize(("count", "ending"), [(40, ", 38, 39."), (41, ", 38, 39 and 1 more.")])
 def test_a_long_list_of_moves_is_cut_short(toy, count, ending):
     many = replace(TOY, waiting=lambda _: [MoveQuestion("Ann", tuple(map(str, range(count))))])
-    assert awaited(many, toy().state, "Ann").endswith(ending)
+    assert awaited(many, toy().state, sees("Ann")).endswith(ending)
 
 
 def test_a_stranger_is_refused(toy):
@@ -124,7 +124,7 @@ def test_one_who_yields_is_out_and_the_rest_play_on(toy):
     assert duel.events == [Yielded("Cy"), Dealt()]
     assert refusal(OutOfTurn, duel.play, "Cy: rest") == f"Cy is out of the duel (yielded).\n{MUST_DRAW}"
     duel.play("Ann: draw Ah 2h", "Bob: draw 3h")
-    assert refusal(OutOfTurn, decide, TOY, duel.state, Move("Cy", "rest"), "Ann").endswith(
+    assert refusal(OutOfTurn, decide, TOY, duel.state, Move("Cy", "rest"), sees("Ann")).endswith(
         "keep Ah, keep 2h."
     )
 

@@ -57,8 +57,8 @@ def test_a_short_file_may_end_in_the_dos_end_mark():
     ("encoding", "stray", "cause"),
     [
         ("utf-8", b"\x81", "not text in UTF-8, UTF-16 or Windows-1252"),
-        ("utf-8-sig", b"\xe9", "line 1: This is not TOML"),
-        ("utf-16", b"\n", "not plain text"),
+        ("utf-8-sig", b"\xe9", "not text in UTF-8"),
+        ("utf-16", b"\n", "not text in UTF-8"),
     ],
 )
 def test_a_damaged_file_is_refused(log, encoding, stray, cause):

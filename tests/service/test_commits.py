@@ -3,39 +3,37 @@
 import pytest
 
 from duellog import Refusal, StoreError
-from duellog.service.served import Served
+from duellog.service.group_commit import together
 
 
-@pytest.fixture
-def served(db):
-    with Served(db) as log:
-        yield log
+def note(log, duel, text):
+    return lambda: log.do(duel, f"referee: note {text}")
 
 
-def note(duel, text):
-    return lambda log: log.do(duel, f"referee: note {text}")
+def test_a_refused_input_takes_back_what_it_wrote_and_nothing_else(log, stored_koll):
+    duel = log.fork(stored_koll, 4).id
 
-
-def test_a_refused_input_takes_back_what_it_wrote_and_nothing_else(served, stored_koll):
-    duel = served.fork(stored_koll, 4).id
-
-    def refused_late(log):
+    def refused_late():
         return log.do(duel, "Koll: orders block", "referee: undo 999")
 
-    first, refused, last = served.together([note(duel, "a"), refused_late, note(duel, "b")])
+    first, refused, last = together(
+        log._repository.store, [note(log, duel, "a"), refused_late, note(log, duel, "b")]
+    )
     assert (first.step, last.step) == (5, 6)
     assert isinstance(refused, Refusal)
     # With the orders in force, Koll would block at once.
-    assert "moves" in served.do(duel, "Fell Beast: attack @ 14").waiting["Koll"]
-    assert served.audit(duel).ok
+    assert "moves" in log.do(duel, "Fell Beast: attack @ 14").waiting["Koll"]
+    assert log.audit(duel).ok
 
 
-def test_a_full_disk_fails_them_all_and_stores_none(served, stored_koll):
-    def fill_the_disk(log):
-        with log._store.writing() as tx:
-            tx.cursor.execute("PRAGMA max_page_count = 1")
+def test_a_full_disk_fails_them_all_and_stores_none(log, stored_koll):
+    def fill_the_disk():
+        with log._repository.store.writing() as tx:
+            tx.connection.exec_driver_sql("PRAGMA max_page_count = 1")
         return log.do(stored_koll, *["referee: note " + "x" * 4000] * 50)
 
     with pytest.raises(StoreError, match="disk is full"):
-        served.together([note(stored_koll, "a"), fill_the_disk, note(stored_koll, "b")])
-    assert served.show(stored_koll).step == 50
+        together(
+            log._repository.store, [note(log, stored_koll, "a"), fill_the_disk, note(log, stored_koll, "b")]
+        )
+    assert log.show(stored_koll).step == 50

@@ -69,7 +69,7 @@ def test_a_kept_store_opens_replays_audits_and_continues(database, folder, tmp_p
         heroic = log.show("heroic").id
         note = next(step for step in log.replay(heroic) if "Zoë" in (step.line or ""))
         assert log.do(heroic, note.line, key="the first note").step == note.step
-        with log._store.reading() as tx:
+        with log._repository.store.reading() as tx:
             assert ledgers.holder(tx, "d" * 64) == (heroic, "Koll")
             assert ledgers.standing_orders(tx, heroic, "Koll").moves == ("block", "take")
         for duel, each in expected.items():

@@ -1,7 +1,8 @@
 """Work, counted in SQLite's instructions, does not grow with the store. benchmarks/growth.py has times."""
 
-from duellog.duels.repository.stream import Line, Recent
-from duellog.duels.repository.unit_of_work import Draft
+from duellog.duels.repository.cache import StateCache
+from duellog.duels.repository.stream import Stream
+from duellog.duels.repository.unit_of_work import UnitOfWork
 from duellog.events import limits
 from duellog.events.inputs import REFEREE, Fork
 from support.stores import Database, live, pad
@@ -10,8 +11,10 @@ from support.stores import Database, live, pad
 def instructions(database, action):
     counted = []
     with database.open() as log:
-        with log._store.reading() as tx:
-            tx.driver.set_progress_handler(lambda: counted.append(1), 1)
+        for transaction in (log._repository.store.reading, log._repository.store.writing):
+            with transaction() as tx:
+                tx.driver.set_progress_handler(lambda: counted.append(1), 1)
+        counted.clear()
         action(log)
     return len(counted)
 
@@ -40,14 +43,16 @@ def test_the_usual_commands_do_the_same_work_in_a_store_ten_times_the_size(tmp_p
 
 
 def test_a_fork_at_the_limit_of_depth_opens_continues_and_audits(database, log):
-    duel, recent = live(log), Recent()
+    duel, cache = live(log), StateCache()
     # One transaction, which is much quicker than a thousand.
     with database.store() as store, store.writing() as tx:
         for _ in range(limits.FORK_DEPTH):
-            line = Line(tx, duel, recent)
-            draft = Draft.forking(line, 0, Fork(duel, "same", line.now.commitment, False, {}, {}), REFEREE)
-            draft.save(recent)
-            duel = draft.duel
+            stream = Stream(tx, duel, cache)
+            work = UnitOfWork.forking(
+                stream, 0, Fork(duel, "same", stream.now.commitment, False, {}, {}), REFEREE
+            )
+            work.save(cache)
+            duel = work.duel
     assert pad(log, duel, 1).step == 1
     assert len(log.replay(duel)[0].forks) == limits.FORK_DEPTH
     assert log.audit(duel).ok

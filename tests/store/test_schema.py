@@ -40,8 +40,8 @@ def test_migrations_run_once_in_order_and_keep_every_hash(database, monkeypatch)
         schema,
         "MIGRATIONS",
         [
-            lambda tx: tx.cursor.execute("CREATE TABLE arenas (name TEXT)"),
-            lambda tx: tx.cursor.execute("INSERT INTO arenas VALUES ('Ostia')"),
+            lambda tx: tx.connection.exec_driver_sql("CREATE TABLE arenas (name TEXT)"),
+            lambda tx: tx.connection.exec_driver_sql("INSERT INTO arenas VALUES ('Ostia')"),
         ],
     )
     for _ in range(2):
@@ -56,7 +56,9 @@ def test_a_migration_that_fails_changes_nothing(database, monkeypatch):
         live(log)
     before = database.dump(), table_names(database)
     statements = ("CREATE TABLE arenas (name TEXT)", "SELECT * FROM nowhere")
-    monkeypatch.setattr(schema, "MIGRATIONS", [lambda tx, s=s: tx.cursor.execute(s) for s in statements])
+    monkeypatch.setattr(
+        schema, "MIGRATIONS", [lambda tx, s=s: tx.connection.exec_driver_sql(s) for s in statements]
+    )
     assert "nowhere" in refusal(StoreError, database.open)
     assert (database.dump(), table_names(database)) == before
 

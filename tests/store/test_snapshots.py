@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from duellog import IllegalMove, StoreError
 from duellog.duels.repository import snapshots
-from duellog.duels.repository.stream import Line
+from duellog.duels.repository.stream import Stream
 from duellog.store import derived
 from support.refusals import refusal
 from support.stores import Database, live, next_move, pad, play, problems
@@ -15,9 +15,9 @@ from support.stores import Database, live, next_move, pad, play, problems
 def folded(database, duel):
     """How many records a process that has never seen the duel folds to open it."""
     with database.store() as store, store.reading() as tx:
-        line = Line(tx, duel)
-        assert line.now.step == line.head.step
-        return line.refolded
+        stream = Stream(tx, duel)
+        assert stream.now.step == stream.head.step
+        return stream.refolded
 
 
 def test_a_long_duel_is_not_refolded_even_after_an_undo_or_a_fork(database, log):
@@ -58,8 +58,8 @@ def test_every_standing_is_the_same_with_snapshots_as_without(tmp_path, monkeypa
     assert database.sql("SELECT count(*) FROM snapshots")[0][0] > 40
     with database.store() as store, store.reading() as tx:
         for duel in duels:
-            from_the_start = {entry.record.step: entry.standing for entry in Line(tx, duel).walk()}
-            assert {step: Line(tx, duel).at(step) for step in from_the_start} == from_the_start
+            from_the_start = {entry.record.step: entry.after for entry in Stream(tx, duel).walk()}
+            assert {step: Stream(tx, duel).at(step) for step in from_the_start} == from_the_start
 
 
 def test_a_snapshot_by_other_code_or_of_another_step_is_not_used(database, log):

@@ -4,13 +4,17 @@ import fcntl
 import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import groupby
 from threading import Barrier
 
 import pytest
 
-from duellog import Conflict, StoreError
-from duellog.duels.repository.stream import Line, Recent
-from duellog.duels.repository.unit_of_work import Draft
+from duellog import Conflict, StoreError, get_ruleset
+from duellog.duels.decider.registry import registered
+from duellog.duels.repository.cache import StateCache
+from duellog.duels.repository.stream import Stream
+from duellog.duels.repository.unit_of_work import UnitOfWork
 from duellog.events.inputs import REFEREE, Note
 from duellog.store import log as steps
 from duellog.store import sqlite, tables
@@ -86,9 +90,9 @@ def test_with_one_writer_stalled_a_follower_still_gets_every_step_in_order(datab
 
     with database.store() as slow, ThreadPoolExecutor(12) as pool:
         with slow.writing(duel) as tx:
-            draft = Draft.continuing(Line(tx, duel))
-            draft.add(Note("slow"), REFEREE)
-            draft.save(Recent())
+            work = UnitOfWork.continuing(Stream(tx, duel))
+            work.decide(Note("slow"), REFEREE)
+            work.save(StateCache())
             if database.kind == "postgresql":
                 # A later commit overtakes it. A follower of one global sequence would now skip the slow one.
                 pad(log, other, 3)
@@ -135,9 +139,9 @@ def test_sqlite_commits_and_so_checkpoints_only_while_other_processes_are_locked
         with store.writing() as tx:
             tx.driver.set_trace_callback(probe)
             tx.insert(tables.seeds, [("commitment", "seed")])
-            assert tx.cursor.execute("SELECT * FROM pragma_journal_mode, pragma_synchronous").fetchall() == [
-                ("wal", 2)
-            ]
+            assert tx.connection.exec_driver_sql(
+                "SELECT * FROM pragma_journal_mode, pragma_synchronous"
+            ).fetchall() == [("wal", 2)]
         probe("COMMIT")
     assert held == ["COMMIT"]
 
@@ -159,3 +163,44 @@ def test_without_a_lock_file_wal_is_used_only_where_it_is_safe(tmp_path, monkeyp
     with database.open() as log:
         live(log)
     assert database.sql("PRAGMA journal_mode") == [(mode,)]
+
+
+def test_an_audit_shared_between_processes_is_the_same_audit(database, log):
+    duels = [live(log) for _ in range(45)]
+    pad(log, duels[7], 3)
+    database.unguard()
+    database.sql("UPDATE steps SET author = 'nobody' WHERE step = 2")
+    alone = list(log.audit_all(workers=1))
+    assert [(each.id, each.ok) for each in alone] == [(duel, duel != duels[7]) for duel in sorted(duels)]
+    assert list(log.audit_all(workers=2)) == alone
+
+
+def test_rules_that_only_this_process_has_are_audited_here(log):
+    with registered(replace(get_ruleset("heroic"), name="visiting")):
+        log.new("visiting", ["Koll", "Ogre"])
+        assert [(each.ok, each.rules) for each in log.audit_all(workers=2)] == [(True, "ok")]
+
+
+def test_a_batch_commits_once_at_its_end_or_not_at_all(database, log):
+    duel, store = live(log), log._repository.store
+    with store.batch():
+        pad(log, duel, 1)
+        pad(log, duel, 2)
+        assert database.sql("SELECT max(step) FROM steps") == [(0,)]
+    with pytest.raises(KeyboardInterrupt), store.batch():
+        pad(log, duel, 3)
+        raise KeyboardInterrupt
+    assert (notes(log, duel), problems(log)) == (["0", "0", "1"], [])
+
+
+def test_a_move_by_name_takes_one_transaction_and_few_statements(tmp_path):
+    with Database("sqlite", tmp_path).open() as log:
+        log.rename(live(log), "mine")
+        with log._repository.store.writing() as tx:
+            tx.driver.set_trace_callback((sent := []).append)
+        log.do("mine", "Koll: push 0", "Fell Beast: push 0")
+    # Each step's insert is traced again for its trigger.
+    assert [verb for verb, _ in groupby(each.split()[0] for each in sent[1:])] == [
+        *("BEGIN", "SELECT", "UPDATE", "INSERT", "COMMIT")
+    ]
+    assert sum(each.split()[0] == "SELECT" for each in sent) == 1

@@ -42,7 +42,7 @@ def heroic(log):
     # Long enough for a snapshot, and for the standing orders to have been obeyed.
     while log.show(duel).step < 70 or not any(step.origin == "order" for step in log.replay(duel)):
         assert play(log, duel, 1, seed := seed + 1).outcome is None
-    with log._store.writing(duel) as tx:
+    with log._repository.store.writing(duel) as tx:
         ledgers.keep_token(tx, duel, "Koll", "d" * 64)
 
 

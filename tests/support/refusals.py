@@ -1,4 +1,8 @@
+from functools import partial
+
 import pytest
+
+from duellog.duels.queries.seat_view import may_see
 
 
 def refusal(kind, action, *arguments, **keywords):
@@ -6,3 +10,8 @@ def refusal(kind, action, *arguments, **keywords):
     with pytest.raises(kind) as caught:
         action(*arguments, **keywords)
     return str(caught.value)
+
+
+def sees(seat):
+    """What `decide` is told of a refusal's reader."""
+    return partial(may_see, seat)

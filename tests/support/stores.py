@@ -143,6 +143,6 @@ def fill(log):
     cards = live(log, "maximus", seed="another")
     play(log, cards, 3)
     log.archive(cards)
-    with log._store.writing(duel) as tx:
+    with log._repository.store.writing(duel) as tx:
         ledgers.keep_token(tx, duel, "Koll", "d" * 64)
     return [duel, fork, log.fork(fork, 66).id, cards]

@@ -117,8 +117,8 @@ def remembers(brawl, monkeypatch):
 @breaks("a fork never changes its parent")
 def forks_in_place(brawl, monkeypatch):
     def start(line, step, *rest):
-        draft = forking.Draft.continuing(line)
-        draft.add(forking.inputs.Undo(step), "referee")
+        draft = forking.UnitOfWork.continuing(line)
+        draft.decide(forking.inputs.Undo(step), "referee")
         return draft
 
     monkeypatch.setattr(forking, "start", start)

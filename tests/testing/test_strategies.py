@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import run_state_machine_as_test
 
 from duellog import DuelLog, Refusal
-from duellog.duels.handlers import create
+from duellog.store import ledgers
 from duellog.testing import duels, house_rules, sheets, store_machine
 from support.duels import EXAMPLES, PAIRS
 
@@ -54,7 +54,7 @@ def test_a_real_store_agrees_with_the_model(ruleset):
 
 
 def test_the_machine_notices_a_store_that_forgets_its_retry_keys(monkeypatch):
-    monkeypatch.setattr(create.ledgers, "retried", lambda *_: None)
+    monkeypatch.setattr(ledgers, "retried", lambda *_: None)
     quick = settings(max_examples=30, stateful_step_count=20, phases=["generate"], report_multiple_bugs=False)
     with pytest.raises((Refusal, AssertionError)):
         run_state_machine_as_test(store_machine("heroic"), settings=quick)

@@ -9,12 +9,10 @@ from pathlib import Path
 
 from msgspec import json
 
-from ..duels.audit.report import audit_stored
-from ..duels.log import Log
-from ..duels.notation.text import printable
-from ..duels.queries.position import sheets
-from ..duels.queries.replay import tell
-from ..duels.queries.seat_view import Sight
+from ..notation.text import printable
+from ..queries.position import sheets
+from ..queries.replay import replay
+from ..queries.seat_view import SeatView
 
 _STYLES = ("base.css", "masthead.css", "board.css", "fighters.css", "replay.css", "story.css")
 _IMPORT = re.compile(r'(?<= from ")\./([a-z]+\.js)(?=";)')
@@ -24,7 +22,7 @@ _ENTRY = 'import "duellog/offline.js";'
 @cache
 def static_files() -> dict[str, str]:
     """The page's files by name."""
-    folder = Path(__file__).parents[1] / "web"
+    folder = Path(__file__).parents[2] / "web"
     found = (path for path in folder.iterdir() if path.suffix in (".html", ".css", ".js", ".svg"))
     return {path.name: path.read_text(encoding="utf-8") for path in found}
 
@@ -71,18 +69,14 @@ def _html(title: str, duel: object) -> str:
 """
 
 
-class Offline(Log):
-    def _page(self, duel: str, seat: str) -> str:
-        with self._reading(duel) as line:
-            sight = Sight(line, seat)
-            steps = tell(sight, 0, line.head.step, positions=True)
-            # The sheets and house rules, from each step at which they change.
-            editions, last = {}, None
-            for entry in line.walk():
-                state = entry.standing.state
-                if (state.sheets, state.rules) != last:
-                    editions[entry.record.step], last = sheets(entry.standing), (state.sheets, state.rules)
-            audit = audit_stored(line.tx, line.duel, None, sight.seat)
-            title = line.now.title or line.name or " against ".join(line.now.state.names)
-        data = {"seat": sight.seat, "steps": steps, "sheets": editions, "audit": audit}
-        return _html(" ".join(printable(title).split()), data)
+def write(view: SeatView, audit: object) -> str:
+    stream = view.stream
+    steps = replay(view, 0, stream.head.step, positions=True)
+    # The sheets and house rules, from each step at which they change.
+    editions, last = {}, None
+    for entry in stream.walk():
+        if (edition := (entry.after.game.sheets, entry.after.game.rules)) != last:
+            editions[entry.record.step], last = sheets(entry.after), edition
+    title = stream.now.title or stream.label.name or " against ".join(stream.now.game.names)
+    data = {"seat": view.seat, "steps": steps, "sheets": editions, "audit": audit}
+    return _html(" ".join(printable(title).split()), data)

@@ -1,0 +1,80 @@
+"""The audit of every duel in a store, and of what belongs to no one duel."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+
+from ...errors import StoreError
+from ...processes import Processes, worker_count
+from ...store import derived, ledgers, log
+from ...store.chain import Problem
+from ...store.database import Store
+from ..decider import dice
+from ..decider.registry import all_installed
+from ..repository.lookup import id_pages
+from .report import Audit, audit_stored, failed
+
+#: Stands for the duel in a problem that is no one duel's.
+WHOLE_STORE = "(store)"
+#: Below this many steps in all, starting processes would take longer than the audit.
+_WORTH_SHARING = 20_000
+_DUELS_A_JOB = 20
+
+
+def audit_one(store: Store, duel: str) -> Audit:
+    """One unreadable duel must not hide the verdicts of the rest."""
+    try:
+        with store.reading() as tx:
+            return audit_stored(tx, duel)
+    except StoreError as error:
+        if not store.is_reachable():
+            raise
+        return failed(str(duel), Problem("store", str(duel), None, str(error)))
+
+
+def audit_all(store: Store, workers: int | None) -> Iterator[Audit]:
+    pages, count = id_pages(store, _DUELS_A_JOB), worker_count(workers)
+    if count > 1 and all_installed() and (workers or _is_large(store)):
+        with Processes(count) as pool:
+            for reports in pool.map(partial(_audit_elsewhere, store.backend.address), pages):
+                yield from reports
+    else:
+        yield from (audit_one(store, duel) for page in pages for duel in page)
+    if faults := _stray_damage(store):
+        yield failed(WHOLE_STORE, Problem("store", WHOLE_STORE, None, " ".join(faults)))
+
+
+def _is_large(store: Store) -> bool:
+    try:
+        with store.reading() as tx:
+            return log.has_more_steps_than(tx, _WORTH_SHARING)
+    except StoreError:
+        return False
+
+
+@cache
+def _open_once(address: str) -> Store:
+    # A worker only audits, which makes many objects and no cycles.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    return Store(address)
+
+
+def _audit_elsewhere(address: str, duels: Sequence[str]) -> list[Audit]:
+    return [audit_one(_open_once(address), duel) for duel in duels]
+
+
+def _stray_damage(store: Store) -> list[str]:
+    """What no duel's own audit would come across: a broken index, or a row whose very key was altered."""
+    try:
+        with store.reading() as tx:
+            faults = store.backend.faults(tx.connection)
+            if any(
+                dice.commitment_of(seed) != commitment and not derived.uses_seed(tx, commitment)
+                for commitment, seed in ledgers.all_seeds(tx)
+            ):
+                faults.append("A seed is not the one that its commitment was made for.")
+            strays = {what for what, duel in ledgers.all_damaged(tx) if log.head(tx, duel) is None}
+            return faults + [f"The record of a {what} was altered." for what in sorted(strays)]
+    except StoreError as error:
+        return [str(error)]

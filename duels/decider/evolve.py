@@ -1,0 +1,116 @@
+"""Folds events into a duel's state. It records, and never judges."""
+
+from collections.abc import Callable, Container, Iterable, Sequence
+from typing import Any
+
+from msgspec import convert
+from msgspec.structs import replace
+
+from ...commands.ruleset import RuleSet
+from ...commands.settings import nest
+from ...events import table
+from ...events.common import DiceRolled, Event, SecretEvent
+from .state import DuelState
+
+#: Before step 0.
+UNOPENED = DuelState(step=-1, game=None)
+
+
+def opening(ruleset: RuleSet[Any], opened: table.Opened) -> DuelState:
+    rules = convert(nest({**ruleset.older_values, **opened.house_rules}), ruleset.house_rules)
+    game = ruleset.start(tuple(convert(nest(sheet), ruleset.sheet) for sheet in opened.sheets), rules)
+    return DuelState(
+        title=opened.title,
+        game=game,
+        seeded=opened.seeded,
+        commitment=opened.commitment,
+        asks_words=opened.words,
+        unworded=game.names if opened.words else (),
+    )
+
+
+def played(state: DuelState, step: int, events: Iterable[Event], game: Any) -> DuelState:
+    """The state after events that the rule set has already folded into `game`."""
+    counts, exposed = state.counts, state.exposed
+    for event in events:
+        if type(event) is DiceRolled:
+            key = f"{event.fighter}:{event.purpose}"
+            counts = {**counts, key: counts.get(key, 0) + 1}
+        elif exposed and isinstance(event, SecretEvent):
+            exposed = False
+    return replace(state, step=step, game=game, counts=counts, exposed=exposed)
+
+
+def undo_targets(steps: Iterable[Sequence[Event]]) -> set[int]:
+    return {events[0].step for events in steps if events and type(events[0]) is table.Undone}
+
+
+class History:
+    """A duel's state as its steps go by. Play, replay and audit all fold here.
+
+    It keeps the states at the steps in `returns`, which an undo or a fork goes back to. `earlier` gives any
+    other.
+    """
+
+    def __init__(
+        self,
+        ruleset: RuleSet[Any],
+        now: DuelState = UNOPENED,
+        returns: Container[int] = (),
+        earlier: Callable[[int], DuelState] | None = None,
+    ) -> None:
+        self.ruleset, self.now = ruleset, now
+        self._returns, self._earlier = returns, earlier
+        self._kept = {now.step: now}
+
+    def at(self, step: int) -> DuelState:
+        return self._earlier(step) if self._earlier and step not in self._kept else self._kept[step]
+
+    def advance(self, state: DuelState) -> DuelState:
+        self.now = state
+        if state.step in self._returns:
+            self._kept[state.step] = state
+        return state
+
+    def evolve(self, step: int, events: Sequence[Event]) -> DuelState:
+        return self.advance(self.after(step, events))
+
+    def after(self, step: int, events: Sequence[Event]) -> DuelState:
+        """What the state would be after this step."""
+        handler_of, state = self.ruleset.evolve.get, self.now
+        game, start = state.game, 0
+        for index, event in enumerate(events):
+            if handler := handler_of(type(event)):
+                game = handler(game, event)
+            else:
+                state = self._around(played(state, step, events[start:index], game), event, events)
+                game, start = state.game, index + 1
+        return played(state, step, events[start:] if start else events, game)
+
+    def _around(self, now: DuelState, event: Event, events: Sequence[Event]) -> DuelState:
+        match event:
+            case table.Opened():
+                return opening(self.ruleset, event)
+            case table.Forked():
+                # An undo past a fork's changes would silently drop them.
+                changes = any(not isinstance(each, table.Forked | table.DiceKnown) for each in events)
+                return replace(now, floor=now.step) if changes else now
+            case table.Committed(commitment=commitment, words=words):
+                unworded = tuple(now.game.standing()) if words else now.unworded
+                return replace(now, commitment=commitment, unworded=unworded, known=False, revealed=False)
+            case table.WordGiven(fighter=name, text=text):
+                unworded = tuple(each for each in now.unworded if each != name)
+                return replace(now, words=now.words | {name: text}, unworded=unworded, floor=now.step)
+            case table.DiceChanged(fighter=name, mode=mode):
+                seeded = {*now.seeded, name} if mode == "seeded" else set(now.seeded) - {name}
+                return replace(now, seeded=tuple(each for each in now.game.names if each in seeded))
+            case table.DiceKnown():
+                return replace(now, known=True)
+            case table.Revealed():
+                return replace(now, known=True, revealed=True, revealed_at=now.step, exposed=True)
+            case table.Undone(step=step):
+                then = self.at(step)
+                return replace(
+                    now, game=then.game, seeded=then.seeded, counts=then.counts, undone_at=now.step
+                )
+        return now

@@ -1,0 +1,48 @@
+"""A stored duel in each of the formats that leave the store."""
+
+from ...errors import MalformedInput, expect_type, quote
+from ...events.inputs import REFEREE, SPECTATOR
+from ...projections.narration import listed
+from ..queries.seat_view import SeatView
+from . import csv, jsonl, posts, transcript
+
+FORMATS = ("duel", "jsonl", "markdown", "bbcode", "csv", "html")
+#: These can be imported again, and default to the referee's seat. The others are for showing around.
+RECORDS = ("duel", "jsonl")
+
+
+def read_format(typed: str, known: tuple[str, ...] = FORMATS) -> str:
+    format = typed.strip().lower()
+    format = "markdown" if format == "md" else format
+    if format not in known:
+        raise MalformedInput(f"{quote(typed)} is not a format.", f"Choose {listed(known, 'or')}.")
+    return format
+
+
+def read_options(
+    typed: str, seat: str | None, first: int, limit: int | None, secrets: bool
+) -> tuple[str, str]:
+    """The format and the seat, if the options go together."""
+    expect_type(secrets, bool, "with_secrets")
+    format = read_format(typed)
+    seat = seat or (REFEREE if format in RECORDS else SPECTATOR)
+    if first and format in (*RECORDS, "html"):
+        raise MalformedInput(f"An export as {format} is always the whole duel, from step 0.")
+    if limit is not None and format not in posts.MARKUPS:
+        raise MalformedInput("Only markdown and bbcode are split to a length limit.")
+    if secrets and (format not in RECORDS or seat.strip().lower() != REFEREE):
+        raise MalformedInput("Only the referee's export as duel or jsonl can carry the secrets.")
+    return format, seat
+
+
+def write(view: SeatView, format: str, first: int, limit: int | None, secrets: bool, ancestors: bool) -> str:
+    """Any format but html, which is handed its audit too."""
+    if format == "csv":
+        return csv.write(view, view.stream.check_step(first))
+    if format == "duel":
+        return "".join(transcript.write(view, with_secrets=secrets))
+    if format == "jsonl":
+        return "".join(jsonl.write(view, with_secrets=secrets, whole_ancestors=ancestors))
+    first_post, *more = posts.write(view, format, first, limit)
+    cuts = (f"\n\n----- post {n} of {len(more) + 1} -----\n\n{post}" for n, post in enumerate(more, 2))
+    return "".join([first_post, *cuts, "\n"])

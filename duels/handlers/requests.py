@@ -1,0 +1,115 @@
+"""Turns what a line asks for into steps, and takes the steps that need nobody."""
+
+from collections.abc import Sequence
+
+from ...commands.questions import DrawQuestion, MoveQuestion, RollQuestion
+from ...commands.spelling import as_listed
+from ...errors import IllegalMove, OutOfTurn, placed
+from ...events import inputs
+from ...events.common import Event
+from ..decider.state import awaited, seeded_answer
+from ..notation.addressing import ANSWERS, Lines, addressed, asked_for, read_script, speaker
+from ..notation.lines import GiveOrders, NewSeed, NextRoll, Request, UndoLast
+from ..queries.seat_view import is_public
+from ..repository.codec import decode_input
+from ..repository.unit_of_work import UnitOfWork
+
+CHANCE = (inputs.Roll, inputs.Draw, NextRoll)
+
+
+def apply(work: UnitOfWork, request: Request, by: str | None, origin: str) -> Sequence[Event]:
+    author = by or speaker(request)
+    match request:
+        case UndoLast():
+            return work.decide(_undo(work, _last_typed(work) - 1), author)
+        case inputs.Undo(step=step):
+            return work.decide(_undo(work, step), author)
+        case inputs.Input():
+            return work.decide(request, author, origin)
+        case NewSeed(seed=seed):
+            return work.change_seed(seed)
+        case GiveOrders(fighter=name, moves=moves):
+            if work.state.game.outcome is not None:
+                raise OutOfTurn("The duel is over.")
+            work.give_orders(name, moves, author)
+    return ()
+
+
+def _undo(work: UnitOfWork, step: int) -> inputs.Undo:
+    # An ending that is not yet stored has been shown to nobody.
+    base = work.base
+    stored = base is not None and base.duel == work.duel and base.now.commitment == work.state.commitment
+    return inputs.Undo(step, known=base is not None and stored and is_public(base, ever=True))
+
+
+def _last_typed(work: UnitOfWork) -> int:
+    step = work.state.step
+    while step > 0:
+        record = work.step_at(step)
+        given = decode_input(record.input)
+        if record.origin == "typed" and not isinstance(given, inputs.Undo | inputs.Reveal | inputs.Commit):
+            return step
+        step = given.step if isinstance(given, inputs.Undo) else step - 1
+    raise IllegalMove("There is nothing to undo.")
+
+
+def settle(work: UnitOfWork, until: Request | None = None) -> None:
+    """Take seeded dice and standing orders, until somebody is needed or `until` is asked for."""
+    while not (until and asked_for(work.ruleset, work.state, until)) and _settle_one(work):
+        pass
+
+
+def _settle_one(work: UnitOfWork) -> bool:
+    state = work.state
+    questions = awaited(work.ruleset, state)
+    for question in questions:
+        if isinstance(question, RollQuestion | DrawQuestion) and question.fighter in state.seeded:
+            if (seed := work.seed()) is None:
+                work.change_seed()
+            else:
+                work.decide(seeded_answer(state, question, seed), question.fighter, "seeded")
+            return True
+    for question in questions:
+        if isinstance(question, MoveQuestion) and question.answer:
+            orders = work.orders_of(question.fighter)
+            for move in () if orders.suspended else orders.moves:
+                if legal := as_listed(move, question.moves):
+                    work.decide(inputs.Move(question.fighter, legal), question.fighter, "order")
+                    return True
+    return False
+
+
+def take_as_written(work: UnitOfWork, lines: Lines, seed: str | None = None) -> None:
+    """A file's or a fork's lines, whose dice are always taken. `seed` is the one that the file carries."""
+    script, seeds = read_script(work.ruleset, work.state, lines), {seed or ""}
+    # A fork's first rulings come before any dice, or a bonus would miss the roll that it is meant for.
+    early = work.base is not None
+    chance_follows = [False] * (len(script) + 1)
+    for index in reversed(range(len(script))):
+        request = script[index][1]
+        chance_follows[index] = (
+            isinstance(request, CHANCE) if type(request) in ANSWERS else chance_follows[index + 1]
+        )
+    for (number, request), written in zip(script, chance_follows, strict=False):
+        with placed(None, number):
+            if type(request) in ANSWERS:
+                early = False
+                settle(work, until=request)
+            elif not (
+                written or early or isinstance(request, inputs.Undo | inputs.SetDice | NewSeed | GiveOrders)
+            ):
+                settle(work)
+            request = addressed(work.ruleset, work.state, request, work.sees)
+            if isinstance(request, NewSeed) and request.seed:
+                seeds.add(request.seed)
+            seeded = isinstance(request, CHANCE) and work.seed() in seeds and is_seeded(work, request)
+            apply(work, request, None, "seeded" if seeded else "typed")
+
+
+def is_seeded(work: UnitOfWork, given: Request) -> bool:
+    """Whether the duel's seed gives exactly this roll or draw now."""
+    name, seed = speaker(given), work.seed()
+    question = work.ruleset.question_for(work.state.game, name)
+    if seed is None or name not in work.state.seeded or not isinstance(question, RollQuestion | DrawQuestion):
+        return False
+    return seeded_answer(work.state, question, seed) == given

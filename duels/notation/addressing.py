@@ -1,0 +1,94 @@
+"""Fills in what a line leaves to the duel: whose it is, and how its move is spelt."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from ...commands.decide import Sees, sees_all
+from ...commands.questions import DrawQuestion, MoveQuestion, RollQuestion
+from ...commands.ruleset import RuleSet
+from ...commands.spelling import as_listed
+from ...errors import MalformedInput, OutOfTurn, placed
+from ...events import inputs, limits
+from ...events.inputs import REFEREE, FighterInput
+from ...projections.narration import listed
+from ..decider.decide import allowed
+from ..decider.state import DuelState, WordQuestion, awaited
+from .lines import GiveOrders, NextRoll, Request, read_line
+from .text import decode, split_lines, storable
+
+#: Each line, and each request in it, with the number of the line if there are several.
+Lines = Sequence[tuple[int | None, str]]
+Script = list[tuple[int | None, Request]]
+
+#: The kind of question that each kind of request answers.
+ANSWERS: dict[type, type] = {
+    inputs.Move: MoveQuestion,
+    inputs.Roll: RollQuestion,
+    NextRoll: RollQuestion,
+    inputs.Draw: DrawQuestion,
+    inputs.Word: WordQuestion,
+}
+
+
+def numbered(lines: Iterable[str]) -> Lines:
+    split = split_lines(decode("\n".join(map(storable, lines))))
+    if len(split) > limits.STEPS:
+        raise MalformedInput(f"That is {len(split):,} lines; a duel's limit is {limits.STEPS:,} steps.")
+    return [(number if len(split) > 1 else None, line) for number, line in enumerate(split, 1)]
+
+
+def read_script(ruleset: RuleSet[Any], state: DuelState, lines: Lines) -> Script:
+    script: Script = []
+    for number, line in lines:
+        with placed(None, number):
+            script += [(number, each) for each in read_line(ruleset, state.game.names, line)]
+            if len(script) > limits.STEPS:
+                raise MalformedInput(f"The inputs pass a duel's limit of {limits.STEPS:,} steps.")
+    return script
+
+
+def speaker(request: Request) -> str:
+    """Empty where the line leaves it to the duel."""
+    if isinstance(request, FighterInput | GiveOrders):
+        return request.fighter
+    return "" if isinstance(request, NextRoll) else REFEREE
+
+
+def asked_for(ruleset: RuleSet[Any], state: DuelState, request: Request) -> list[str]:
+    """Who is being asked for this kind of input, of those it could be from."""
+    kind, name = ANSWERS[type(request)], speaker(request)
+    questions = awaited(ruleset, state)
+    return [each.fighter for each in questions if isinstance(each, kind) and name in ("", each.fighter)]
+
+
+def addressed(
+    ruleset: RuleSet[Any],
+    state: DuelState,
+    request: Request,
+    sees: Sees = sees_all,
+    sender: str | None = None,
+) -> Request:
+    """The request with its fighter filled in, and its move spelt as it is listed."""
+    if isinstance(request, NextRoll):
+        if not (rollers := asked_for(ruleset, state, request)):
+            cause = "The duel is over." if state.game.outcome else "The duel is not waiting for a roll."
+            raise OutOfTurn(cause, allowed(ruleset, state, sees))
+        return inputs.Roll(sender if sender and sender in rollers else rollers[0], request.dice)
+    if isinstance(request, FighterInput | GiveOrders) and not request.fighter:
+        request = replace(request, fighter=sender or _only_awaited(ruleset, state))
+    if isinstance(request, inputs.Move):
+        question = ruleset.question_for(state.game, request.fighter)
+        if isinstance(question, MoveQuestion):
+            return replace(request, move=as_listed(request.move, question.moves) or request.move)
+    return request
+
+
+def _only_awaited(ruleset: RuleSet[Any], state: DuelState) -> str:
+    names = [each.fighter for each in awaited(ruleset, state)]
+    if not names:
+        raise OutOfTurn("The duel is over.", "The referee may undo, or fork it from an earlier step.")
+    if len(names) > 1:
+        raise OutOfTurn(f"The duel is waiting for {listed(names)}.", f"Say whose it is: '{names[0]}: …'.")
+    return names[0]
