@@ -1,0 +1,149 @@
+"""do, replay and audit --all through DuelLog, beside the first release, on SQLite.
+
+    python benchmarks/speed.py [--against COMMIT] [--rounds N] [--duels N] [--dir FOLDER]
+
+It needs a git checkout. The release writes the store that both sides read. Each round runs each task once on
+each side, in a new process and in a turning order. A rate is the median of the rounds, and a ratio the median
+of the rounds' own ratios.
+"""
+
+import argparse
+import io
+import json
+import os
+import resource
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+
+from duellog import DuelLog
+
+ROOT = Path(__file__).resolve().parents[1]
+PLAYED = 30
+
+
+def prepare(folder, duels):
+    """Whole duels of ready-made fighters, with seeded dice and greedy moves, and then copies of them."""
+    scripts, texts = [], []
+    with DuelLog(folder / "read.db") as log:
+        for number, ruleset in enumerate(islice(cycle(("heroic", "swashbuckler", "gladiator")), PLAYED)):
+            names = [each["name"] for each in log.rules(ruleset).ready_made]
+            fighters = list(islice(cycle(names), number // 3, number // 3 + 2))
+            now = log.new(ruleset, fighters, seed=f"seed {number}")
+            while now.outcome is None:
+                now = log.bot_move(now.id, next(iter(now.waiting)), seed=now.step)
+            scripts.append((ruleset, fighters, [s.line for s in log.replay(now.id) if s.origin == "bot"]))
+            texts.append(log.export(now.id))
+        for text in islice(cycle(texts), duels - PLAYED):
+            log.import_text(text)
+    (folder / "scripts.json").write_text(json.dumps(scripts))
+
+
+def do(folder, by_name):
+    """Each move is one durable call, with the dice that follow it. The duels take turns, as on a server."""
+    scripts = json.loads((folder / "scripts.json").read_text())
+    with tempfile.TemporaryDirectory(dir=folder) as own, DuelLog(f"{own}/do.db") as log:
+        calls = []
+        for number, (ruleset, fighters, lines) in enumerate(scripts):
+            made = log.new(ruleset, fighters, seed=f"seed {number}", name=f"duel {number}")
+            calls += [(turn, made.name if by_name else made.id, line) for turn, line in enumerate(lines)]
+        calls.sort(key=lambda call: call[0])
+        started = time.perf_counter()
+        for _, duel, line in calls:
+            log.do(duel, line)
+        seconds = time.perf_counter() - started
+        assert len(log.list(status="over")) == PLAYED
+    return len(calls) / seconds
+
+
+def replay(folder):
+    with DuelLog(folder / "read.db") as log:
+        duels = [each.id for each in log.list(limit=300)]
+        started = time.perf_counter()
+        steps = sum(len(log.replay(duel)) for duel in duels)
+        return steps / (time.perf_counter() - started)
+
+
+def audit(folder):
+    with DuelLog(folder / "read.db") as log:
+        duels = [each.id for each in log.list(limit=150)]
+        return audited(log.audit(duel) for duel in duels)
+
+
+def audit_all(folder):
+    with DuelLog(folder / "read.db") as log:
+        return audited(log.audit_all())
+
+
+def audited(reports):
+    started, steps = time.perf_counter(), 0
+    for report in reports:
+        assert (report.ok, report.rules, report.dice) == (True, "ok", "ok"), report
+        steps += report.step + 1
+    return steps / (time.perf_counter() - started)
+
+
+TASKS = {
+    "do by name, calls/s": lambda folder: do(folder, by_name=True),
+    "do by id, calls/s": lambda folder: do(folder, by_name=False),
+    "replay, steps/s": replay,
+    "audit, steps/s": audit,
+    "audit --all, steps/s": audit_all,
+}
+
+
+def run(side, folder, task):
+    """The rate, and the most MB that any one process held."""
+    command = [sys.executable, __file__, "--task", task, "--dir", folder]
+    return json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(side)}))
+
+
+def compare(folder, options):
+    sides = [folder / "release", folder / "now"]
+    archive = subprocess.check_output(["git", "-C", ROOT, "archive", options.against])
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(sides[0] / "duellog", filter="data")
+    sides[1].mkdir()
+    (sides[1] / "duellog").symlink_to(ROOT)
+    run(sides[0], folder, str(options.duels))
+    print(f"| | {options.against} | now | ratio (least to most) | MB a process, now |\n|---|--:|--:|--:|--:|")
+    for task in TASKS:
+        rounds = []
+        for round in range(options.rounds):
+            found = {side: run(side, folder, task) for side in sides[:: -1 if round % 2 else 1]}
+            rounds.append((found[sides[0]][0], *found[sides[1]]))
+        then, now, memory = zip(*rounds, strict=True)
+        ratios = [ours / theirs for theirs, ours, _ in rounds]
+        ratio = f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
+        print(
+            f"| {task} | {median(then):,.0f} | {median(now):,.0f} | {ratio} | {max(memory):.0f} |", flush=True
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--against", default="2489b2f")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--duels", type=int, default=2_000)
+    parser.add_argument(
+        "--dir", type=Path, help="a folder on the disk to measure; by default, the temporary one"
+    )
+    parser.add_argument("--task", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.task is None:
+        with tempfile.TemporaryDirectory(dir=options.dir) as folder:
+            return compare(Path(folder), options)
+    assert sys.modules["duellog"].__file__.startswith(os.environ["PYTHONPATH"]), "the wrong side was imported"
+    task, folder = options.task, options.dir
+    rate = TASKS[task](folder) if task in TASKS else prepare(folder, int(task))
+    peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return print(json.dumps([rate, peak / (2**20 if sys.platform == "darwin" else 2**10)]))
+
+
+if __name__ == "__main__":
+    main()
