@@ -10,7 +10,7 @@ from ..commands.names import find_name
 from ..commands.questions import MoveQuestion
 from ..duels.decider.decide import allowed
 from ..duels.decider.state import WordQuestion, awaited
-from ..duels.handlers.naming import save_as
+from ..duels.handlers.create import save_as
 from ..duels.handlers.submit import submit
 from ..duels.queries.position import Position
 from ..duels.queries.seat_view import SeatView

@@ -90,7 +90,7 @@ def append(tx, id, duel, first, end, prev):
     log.append(tx, id, first - 1 if first else None, records)
     if not first:
         summary = summaries.summary_of(duel.ruleset, records[0], record, duel.end)
-        summaries.add_summary(tx, summary, duel.end)
+        summaries.add_summary(tx, summary)
     return records
 
 

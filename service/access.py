@@ -65,9 +65,8 @@ class Access:
         """At most `most` steps of the replay, and the last step that it would reach."""
         with self._repository.reading(duel) as stream:
             first, last = stream.check_range(first, last)
-            return replay(
-                SeatView(stream, seat), first, min(last, first + most - 1), positions=positions
-            ), last
+            end = min(last, first + most - 1)
+            return replay(SeatView(stream, seat), first, end, positions=positions), last
 
     def news(
         self, shown: Sequence[str], duel: str, seat: str, after: int, positions: bool
@@ -78,10 +77,9 @@ class Access:
             stream = Stream(tx, duel, self._repository.cache)
             # Each read runs to the duel's end, so a fixed batch would make catching up quadratic.
             last = min(stream.head.step, after + max(_BATCH, (stream.head.step - after) // 20))
-            told = (
-                replay(SeatView(stream, seat), after + 1, last, positions=positions) if last > after else []
-            )
-            return told, stream.head.step
+            if last <= after:
+                return [], stream.head.step
+            return replay(SeatView(stream, seat), after + 1, last, positions=positions), stream.head.step
 
     def heads(self, duels: Sequence[str]) -> dict[str, int]:
         with self.store.reading() as tx:

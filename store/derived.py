@@ -96,7 +96,6 @@ _LATEST_SNAPSHOT = (
     .limit(1)
 )
 _LAST_SNAPSHOT = _SNAPSHOTS.order_by(snapshots.c.step.desc()).limit(1)
-_SNAPSHOT_STEPS = select(snapshots.c.step).where(snapshots.c.duel_id == _DUEL)
 _DROP_SNAPSHOT = delete(snapshots).where(snapshots.c.duel_id == _DUEL, snapshots.c.step == bindparam("step"))
 _FORGET = [delete(table).where(table.c.duel_id == _DUEL) for table in DERIVED]
 
@@ -216,10 +215,6 @@ def last_snapshot(tx: Transaction, duel: str) -> Snapshot | None:
 
 def all_snapshots(tx: Transaction, duel: str) -> list[Snapshot]:
     return list(starmap(Snapshot, tx.rows(_SNAPSHOTS, duel=duel)))
-
-
-def snapshot_steps(tx: Transaction, duel: str) -> list[int]:
-    return [step for (step,) in tx.rows(_SNAPSHOT_STEPS, duel=duel)]
 
 
 def keep_snapshots(tx: Transaction, taken: Sequence[Snapshot]) -> None:

@@ -5,6 +5,7 @@ from hashlib import sha256
 from os import urandom
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 FORMAT = 1
 #: What step 0 follows.
@@ -30,45 +31,18 @@ class Record(Struct, frozen=True, gc=False):
     parent: str | None = None
 
     def true_hash(self) -> str:
-        return _hash(
-            self.format,
-            self.prev,
-            self.duel_id,
-            self.step,
-            self.input,
-            self.author,
-            self.time,
-            self.origin,
-            self.rules_version,
-            self.salt,
-            self.events,
+        # No field can hold a newline, so the joined text splits only one way.
+        text = (
+            f"{self.format}\n{self.prev}\n{self.duel_id}\n{self.step}\n{self.input}\n{self.author}\n"
+            f"{self.time}\n{self.origin}\n{self.rules_version}\n{self.salt}\n{self.events}"
         )
+        return sha256(text.encode()).hexdigest()
 
 
 def checksum(*values: object) -> str:
     """Shows damage to a row that is outside the chain. Whoever can write the row can make it again."""
     text = "\n".join(["" if value is None else str(value) for value in values])
     return sha256(text.encode()).hexdigest()[:32]
-
-
-def _hash(
-    format: int,
-    prev: str,
-    duel: str,
-    step: int,
-    input: str,
-    author: str,
-    time: str,
-    origin: str,
-    version: int,
-    salt: str,
-    events: str,
-) -> str:
-    # No field can hold a newline, so the joined text splits only one way.
-    text = (
-        f"{format}\n{prev}\n{duel}\n{step}\n{input}\n{author}\n{time}\n{origin}\n{version}\n{salt}\n{events}"
-    )
-    return sha256(text.encode()).hexdigest()
 
 
 def seal(
@@ -85,10 +59,10 @@ def seal(
 ) -> Record:
     """The record that follows `prev`. Its salt keeps a small secret from being guessed by its hash."""
     salt = urandom(16).hex()
-    hash = _hash(FORMAT, prev, duel_id, step, input, author, time, origin, rules_version, salt, events)
-    return Record(
-        duel_id, step, FORMAT, prev, input, author, time, origin, rules_version, salt, events, hash, parent
+    record = Record(
+        duel_id, step, FORMAT, prev, input, author, time, origin, rules_version, salt, events, "", parent
     )
+    return replace(record, hash=record.true_hash())
 
 
 def now() -> str:

@@ -127,10 +127,9 @@ class _Derived:
             current = snapshot.code == snapshots.code_version(ruleset)
             if current and snapshots.restore(ruleset, snapshot) != state:
                 self._wrong(record, record.step, "A snapshot")
-        if record is self._last and not self._rewritten:
-            summary = summary_of(ruleset, self._first, record, state)
-            if not is_listed(self._tx, summary, state.game.names):
-                self._wrong(record, None, "The duel's summary")
+        last = record is self._last and not self._rewritten
+        if last and not is_listed(self._tx, summary_of(ruleset, self._first, record, state)):
+            self._wrong(record, None, "The duel's summary")
 
     def _wrong(self, record: Record, step: int | None, what: str) -> None:
         message = f"{what} does not agree with the steps. duellog rebuild mends it."
@@ -174,12 +173,12 @@ def _audit(
         except NotFound as missing:
             problems.append(Problem("rules", records[0].duel_id, None, missing.cause))
         else:
-            again = Rederivation(ruleset, chain.sound, seed_of)
-            for record, state in again.run():
+            found = Rederivation(ruleset, chain.sound, seed_of)
+            for record, state in found.run():
                 if around:
                     around.check(ruleset, record, state)
-            problems += filter(None, [again.dice_problem, again.rules_problem])
-            report = _with_findings(report, again, chain, seat, whole=len(chain.sound) == len(records))
+            problems += filter(None, [found.dice_problem, found.rules_problem])
+            report = _with_findings(report, found, chain, seat, whole=len(chain.sound) == len(records))
     problems.sort(key=lambda problem: log.END if problem.step is None else problem.step)
     problems += around.problems if around else []
     bad_step = next((problem.step for problem in problems if problem.step is not None), None)
@@ -195,38 +194,38 @@ def _read_head(typed: str) -> str:
     return head
 
 
-def _with_findings(report: Audit, again: Rederivation, chain: Chain, seat: str, *, whole: bool) -> Audit:
-    whole = whole and not (again.rules_problem or again.crash)
-    rules: Verdict = "older" if again.older else "partial" if again.unjudged or report.unchecked else "ok"
-    dice: Verdict = "ok" if not again.seeded_unchecked else "partial" if again.seeded_checked else "unchecked"
-    line = [record for record in chain.line if record.hash in again.events]
-    seen = project(line, [again.events[record.hash] for record in line], seat)
+def _with_findings(report: Audit, found: Rederivation, chain: Chain, seat: str, *, whole: bool) -> Audit:
+    whole = whole and not (found.rules_problem or found.crash)
+    rules: Verdict = "older" if found.older else "partial" if found.unjudged or report.unchecked else "ok"
+    dice: Verdict = "ok" if not found.seeded_unchecked else "partial" if found.seeded_checked else "unchecked"
+    line = [record for record in chain.line if record.hash in found.events]
+    seen = project(line, [found.events[record.hash] for record in line], seat)
     remarks = list(report.remarks)
-    if crash := again.crash:
+    if crash := found.crash:
         # The error may quote a hand.
         how = f": {crash.message}" if seat == REFEREE else ""
         remarks.append(
-            f"The {again.ruleset.name} rules' own code fails at step {crash.step}{how}. "
+            f"The {found.ruleset.name} rules' own code fails at step {crash.step}{how}. "
             "The steps from there on are checked only by their hashes."
         )
-    if again.seeded_unchecked:
+    if found.seeded_unchecked:
         remarks.append(
-            f"{again.seeded_unchecked} seeded steps cannot be checked until their seed is revealed."
+            f"{found.seeded_unchecked} seeded steps cannot be checked until their seed is revealed."
         )
-    if again.unjudged:
-        remarks.append(f"The {again.unjudged} steps after a sealed step cannot be checked against the rules.")
+    if found.unjudged:
+        remarks.append(f"The {found.unjudged} steps after a sealed step cannot be checked against the rules.")
     for hashes, what in (
-        (again.typed_over_seed, "Dice were typed for a fighter whose dice are seeded"),
-        (again.known_dice, "Played with known dice"),
+        (found.typed_over_seed, "Dice were typed for a fighter whose dice are seeded"),
+        (found.known_dice, "Played with known dice"),
     ):
         if steps := [str(record.step) for record in line if record.hash in hashes]:
             more = f" and {len(steps) - _LISTED} more" if len(steps) > _LISTED else ""
             remarks.append(f"{what}: step{'s' * (len(steps) > 1)} {', '.join(steps[:_LISTED])}{more}.")
     return replace(
         report,
-        rules="failed" if again.rules_problem else rules if whole else "unchecked",
-        dice="failed" if again.dice_problem else dice if whole else "unchecked",
-        older=again.older,
+        rules="failed" if found.rules_problem else rules if whole else "unchecked",
+        dice="failed" if found.dice_problem else dice if whole else "unchecked",
+        older=found.older,
         rulings=rulings(seen),
         undone=[each.record.step for each in seen if each.undone and each.record.parent is None],
         rolls=tallies(seen),

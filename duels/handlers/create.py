@@ -4,17 +4,19 @@ from typing import IO
 
 from ...errors import placed
 from ...events import limits
+from ...events.inputs import REFEREE
 from ...store.ledgers import IMPORTS, NAMES
 from ..decider.setup import SetUp
 from ..formats import jsonl
 from ..notation.addressing import Lines
 from ..notation.duelfile import read_duel_file
-from ..queries.position import Position
+from ..queries.position import Position, position
+from ..queries.seat_view import SeatView
 from ..repository.repository import Repository
 from ..repository.unit_of_work import UnitOfWork
 from .import_jsonl import import_jsonl
-from .naming import save_as
-from .requests import take_as_written
+from .naming import give_name
+from .requests import settle, take_as_written
 
 
 def create(repository: Repository, set_up: SetUp, lines: Lines, name: str | None) -> Position:
@@ -22,6 +24,14 @@ def create(repository: Repository, set_up: SetUp, lines: Lines, name: str | None
         work = UnitOfWork.opening(tx, set_up)
         take_as_written(work, lines, set_up.seed)
         return save_as(repository, work, name)
+
+
+def save_as(repository: Repository, work: UnitOfWork, name: str | None) -> Position:
+    """Store a new duel or fork, once it waits for somebody."""
+    settle(work)
+    if name is not None:
+        give_name(work.tx, work.duel, name)
+    return position(SeatView(work.save(repository.cache), REFEREE), work.state)
 
 
 def import_file(repository: Repository, file: IO[bytes], name: str | None, source: str | None) -> Position:

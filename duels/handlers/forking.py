@@ -23,7 +23,7 @@ from ..repository.codec import decode_input
 from ..repository.repository import Repository
 from ..repository.stream import Stream
 from ..repository.unit_of_work import UnitOfWork
-from .naming import save_as
+from .create import save_as
 from .requests import is_seeded, settle, take_as_written
 
 

@@ -65,7 +65,7 @@ def _take_in(tx: Transaction, copy: Copy, cache: StateCache) -> list[str]:
         new = _beyond(tx, head, records) if head else records
         log.append(tx, duel, head.step if head else None, new)
         if new:
-            summaries.remake(Stream(tx, duel, cache))
+            summaries.keep(tx, duel, summaries.derive(Stream(tx, duel, cache)))
         if duel in copy.names and ledgers.label(tx, duel).name is None:
             name = read_label(copy.names[duel], "A duel's name")
             if log.load(tx, name_key(name)) is None:

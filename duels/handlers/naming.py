@@ -4,15 +4,10 @@ from msgspec.structs import replace
 
 from ...commands.names import name_key, read_label
 from ...errors import Conflict, quote
-from ...events.inputs import REFEREE
 from ...store import ledgers, log
 from ...store.transaction import Transaction
-from ..queries.position import Position, position
-from ..queries.seat_view import SeatView
 from ..repository.lookup import Listing, listing_of
 from ..repository.repository import Repository
-from ..repository.unit_of_work import UnitOfWork
-from .requests import settle
 
 
 def give_name(tx: Transaction, duel: str, typed: str) -> None:
@@ -23,14 +18,6 @@ def give_name(tx: Transaction, duel: str, typed: str) -> None:
     label = ledgers.label(tx, duel)
     if label.name != name:
         ledgers.keep_label(tx, duel, replace(label, name=name, name_key=name_key(name)))
-
-
-def save_as(repository: Repository, work: UnitOfWork, name: str | None) -> Position:
-    """Store a new duel or fork, once it waits for somebody."""
-    settle(work)
-    if name is not None:
-        give_name(work.tx, work.duel, name)
-    return position(SeatView(work.save(repository.cache), REFEREE), work.state)
 
 
 def rename(repository: Repository, duel: str, name: str) -> Listing:

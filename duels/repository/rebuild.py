@@ -42,23 +42,18 @@ def _wanted(tx: Transaction, duel: str) -> Derived | Problem | None:
     if not records:
         return None
     try:
-        return summaries.derive(Stream(tx, duel), also_at=set(derived.snapshot_steps(tx, duel)))
+        return summaries.derive(Stream(tx, duel), {each.step for each in derived.all_snapshots(tx, duel)})
     except (StoreError, *UNPLAYABLE) as error:
         return Problem("rules", duel, None, str(error).partition("\n")[0])
 
 
-def _replace(tx: Transaction, duel: str, wanted: Derived | None) -> None:
-    derived.forget(tx, duel)
-    if wanted:
-        summaries.keep(tx, wanted)
-
-
-def _list_anyway(tx: Transaction, duel: str) -> None:
-    """A damaged duel stays in the lists if it can, where it also keeps its seed from becoming public."""
-    if derived.summary(tx, duel) is None and not log.lost(tx, duel, log.read(tx, duel)):
+def _write(tx: Transaction, duel: str, wanted: Derived | Problem | None) -> None:
+    if not isinstance(wanted, Problem):
+        summaries.keep(tx, duel, wanted)
+    elif derived.summary(tx, duel) is None and not log.lost(tx, duel, log.read(tx, duel)):
+        # A damaged duel stays in the lists if it can, where it also keeps its seed from becoming public.
         with suppress(StoreError, *UNPLAYABLE):
-            wanted = summaries.derive(Stream(tx, duel))
-            derived.add_summary(tx, wanted.summary, wanted.name_keys)
+            summaries.add_summary(tx, summaries.derive(Stream(tx, duel)).summary)
 
 
 def _mend(store: Store, stale: Sequence[tuple[str, Derived | Problem | None]]) -> None:
@@ -68,10 +63,7 @@ def _mend(store: Store, stale: Sequence[tuple[str, Derived | Problem | None]]) -
             # Somebody may have played since it was read.
             if not isinstance(wanted, Derived) or head is None or head.hash != wanted.summary.hash:
                 wanted = _wanted(tx, duel)
-            if isinstance(wanted, Problem):
-                _list_anyway(tx, duel)
-            else:
-                _replace(tx, duel, wanted)
+            _write(tx, duel, wanted)
 
 
 def rebuild(store: Store, progress: Progress | None = None) -> Rebuilt:
@@ -89,7 +81,7 @@ def rebuild(store: Store, progress: Progress | None = None) -> Rebuilt:
                     if isinstance(wanted, Problem):
                         differs = derived.summary(tx, duel) is None
                     else:
-                        differs = not _is_stored(tx, duel, wanted)
+                        differs = not summaries.is_kept(tx, duel, wanted)
             except StoreError as error:
                 if not store.is_reachable():
                     raise
@@ -107,12 +99,6 @@ def rebuild(store: Store, progress: Progress | None = None) -> Rebuilt:
     return Rebuilt(ok=not damaged, duels=duels, mended=mended, damaged=damaged)
 
 
-def _is_stored(tx: Transaction, duel: str, wanted: Derived | None) -> bool:
-    if wanted is None:
-        return not (derived.summary(tx, duel) or derived.entered(tx, duel) or derived.last_snapshot(tx, duel))
-    return summaries.is_stored(tx, wanted)
-
-
 def rebuild_if_empty(store: Store) -> None:
     """Derived tables may be dropped; the next program to open the store makes them again.
 
@@ -125,8 +111,5 @@ def rebuild_if_empty(store: Store) -> None:
         page = log.ids(tx, _PAGE) if derived.is_empty(tx) else []
         while page:
             for duel in page:
-                if isinstance(wanted := _wanted(tx, duel), Problem):
-                    _list_anyway(tx, duel)
-                else:
-                    _replace(tx, duel, wanted)
+                _write(tx, duel, _wanted(tx, duel))
             page = log.ids(tx, _PAGE, page[-1])

@@ -1,9 +1,9 @@
 """Makes a duel's derived rows from its steps."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from ...commands.names import name_key
@@ -32,15 +32,24 @@ def summary_of(ruleset: RuleSet[Any], first: Record, last: Record, state: DuelSt
     )  # fmt: skip
 
 
-def add_summary(tx: Transaction, summary: Summary, state: DuelState) -> None:
-    derived.add_summary(tx, summary, map(name_key, state.game.names))
+def _name_keys(summary: Summary) -> list[str]:
+    return list(map(name_key, json.decode(summary.fighters)))
+
+
+def add_summary(tx: Transaction, summary: Summary) -> None:
+    derived.add_summary(tx, summary, _name_keys(summary))
+
+
+def is_listed(tx: Transaction, summary: Summary) -> bool:
+    """Whether the rows that lists are made from say just this."""
+    entered = {(key, summary.created) for key in _name_keys(summary)}
+    return derived.summary(tx, summary.duel_id) == summary and derived.entered(tx, summary.duel_id) == entered
 
 
 class Derived(Struct, frozen=True):
     """All of one duel's derived rows."""
 
     summary: Summary
-    name_keys: list[str]
     snapshots: list[Snapshot]
 
 
@@ -58,33 +67,20 @@ def derive(stream: Stream, also_at: Collection[object] = ()) -> Derived:
             ):
                 taken[each.step] = each
     assert first is not None
-    summary = summary_of(stream.ruleset, first, stream.head, entry.after)
-    return Derived(summary, [*map(name_key, entry.after.game.names)], [*taken.values()])
+    return Derived(summary_of(stream.ruleset, first, stream.head, entry.after), [*taken.values()])
 
 
-def keep(tx: Transaction, made: Derived) -> None:
-    derived.add_summary(tx, made.summary, made.name_keys)
-    derived.keep_snapshots(tx, made.snapshots)
+def keep(tx: Transaction, duel: str, made: Derived | None) -> None:
+    """In place of the duel's derived rows. With None, it has none."""
+    derived.forget(tx, duel)
+    if made:
+        add_summary(tx, made.summary)
+        derived.keep_snapshots(tx, made.snapshots)
 
 
-def is_listed(tx: Transaction, summary: Summary, names: Iterable[str]) -> bool:
-    """Whether the rows that lists are made from say just this."""
-    entered = {(name_key(name), summary.created) for name in names}
-    return derived.summary(tx, summary.duel_id) == summary and derived.entered(tx, summary.duel_id) == entered
-
-
-def is_stored(tx: Transaction, made: Derived) -> bool:
-    duel = made.summary.duel_id
-    return (
-        is_listed(tx, made.summary, made.name_keys)
-        and derived.noted_head(tx, duel) is not None
-        and set(derived.all_snapshots(tx, duel))
-        == {replace(each, checksum=each.true_checksum()) for each in made.snapshots}
-    )
-
-
-def remake(stream: Stream) -> None:
-    """Write the duel's derived rows afresh, once steps have been appended to it."""
-    made = derive(stream)
-    derived.forget(stream.tx, stream.duel)
-    keep(stream.tx, made)
+def is_kept(tx: Transaction, duel: str, made: Derived | None) -> bool:
+    stored = set(derived.all_snapshots(tx, duel))
+    if made is None:
+        return not (stored or derived.summary(tx, duel) or derived.entered(tx, duel))
+    due = {replace(each, checksum=each.true_checksum()) for each in made.snapshots}
+    return stored == due and is_listed(tx, made.summary) and derived.noted_head(tx, duel) is not None

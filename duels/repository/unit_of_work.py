@@ -179,7 +179,7 @@ class UnitOfWork:
         for orders in self._new_orders:
             ledgers.keep_orders(tx, self.duel, *orders)
         if continued is None:
-            add_summary(tx, summary_of(self.ruleset, self.records[0], self.records[-1], state), state)
+            add_summary(tx, summary_of(self.ruleset, self.records[0], self.records[-1], state))
         elif not self.records:
             return continued
         elif status(state) != status(self._start):
