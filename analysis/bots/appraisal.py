@@ -35,7 +35,7 @@ _DOUBT = 4
 Features = dict[str, float]
 #: Each feature's mean, and half of its range.
 Spreads = dict[str, tuple[float, float]]
-Array = NDArray[np.float64]
+Array = NDArray[np.floating[Any]]
 
 
 def score(outcome: Outcome, name: str) -> float:
