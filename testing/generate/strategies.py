@@ -1,6 +1,6 @@
 """Hypothesis strategies. Everything is drawn from what is legal, so nothing is filtered."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any, TypeVar
 
@@ -27,34 +27,27 @@ def picks_of(draw: st.DrawFn) -> Pick:
     return pick
 
 
+@st.composite
+def _valid(draw: st.DrawFn, draw_keys: Callable[[Pick], Keys], read: Callable[[Keys], object]) -> Keys:
+    """Keys that `read` does not refuse."""
+
+    def attempt() -> Keys:
+        read(typed := draw_keys(picks_of(draw)))
+        return typed
+
+    return until_valid(attempt)
+
+
 def sheets(ruleset: RuleSet[Any] | str, name: str = NAMES[0]) -> st.SearchStrategy[Keys]:
     """Valid sheets, as the keys that one would type under `[[fighters]]`."""
     found = case_of(ruleset, None).ruleset
-
-    @st.composite
-    def sheet(draw: st.DrawFn) -> Keys:
-        def attempt() -> Keys:
-            read_sheet(found, typed := draw_sheet(found, picks_of(draw), name))
-            return typed
-
-        return until_valid(attempt)
-
-    return sheet()
+    return _valid(lambda pick: draw_sheet(found, pick, name), lambda typed: read_sheet(found, typed))
 
 
 def house_rules(ruleset: RuleSet[Any] | str) -> st.SearchStrategy[Keys]:
     """Valid changes to the default house rules, by their dotted keys."""
     found = case_of(ruleset, None).ruleset
-
-    @st.composite
-    def rules(draw: st.DrawFn) -> Keys:
-        def attempt() -> Keys:
-            read_house_rules(found, typed := draw_rules(found, picks_of(draw)))
-            return typed
-
-        return until_valid(attempt)
-
-    return rules()
+    return _valid(lambda pick: draw_rules(found, pick), lambda typed: read_house_rules(found, typed))
 
 
 def duels(
