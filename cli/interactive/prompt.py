@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.application import get_app
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.data_structures import Size
 from prompt_toolkit.document import Document
 from prompt_toolkit.formatted_text import ANSI
 from prompt_toolkit.history import InMemoryHistory
@@ -31,8 +33,7 @@ class _Words(Completer):
                 yield Completion(words, -len(typed), display_meta=help)
 
 
-def _message(question: Question) -> ANSI:
-    size = get_app().output.get_size()
+def _message(question: Question, size: Size) -> ANSI:
     width, room = max(size.columns - 1, 1), max(size.rows - 2, 1)
     board, notice = rows_of(question.board, width), rows_of(question.notice, width)
     room = max(room - len(board) - len(notice), 0)
@@ -51,14 +52,9 @@ class Prompt:
         self._unsent = ("", "")
 
     def ask(self, question: Question) -> str | None:
-        drawn: dict[object, ANSI] = {}
-
-        def message() -> ANSI:
-            size = get_app().output.get_size()
-            return drawn.get(size) or drawn.setdefault(size, _message(question))
-
+        message = cache(partial(_message, question))
         session: PromptSession[str | None] = PromptSession(
-            message,
+            lambda: message(get_app().output.get_size()),
             history=InMemoryHistory(question.history),
             completer=None if question.masked else _Words(question),
             complete_while_typing=False,
