@@ -12,7 +12,6 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.formatted_text import ANSI
 from prompt_toolkit.history import InMemoryHistory
 
-from ...errors import StoreError
 from ..render.output import text
 from .menu import menu, short_menu
 from .screen import ansi, rows_of
@@ -64,7 +63,7 @@ class Prompt:
         )
 
         async def watch() -> None:
-            while not self._moved():
+            while not self._has_moved_on():
                 await asyncio.sleep(_POLL_SECONDS)
             if not session.app.is_done:
                 self._unsent = question.fighter, "" if question.masked else session.default_buffer.text
@@ -75,10 +74,3 @@ class Prompt:
 
         (whose, unsent), self._unsent = self._unsent, ("", "")
         return session.prompt(default=unsent if whose == question.fighter else "", pre_run=start)
-
-    def _moved(self) -> bool:
-        try:
-            return self._has_moved_on()
-        except StoreError:
-            # The session meets it again, and reports it.
-            return True

@@ -14,7 +14,7 @@ from ...duels.notation.lines import RULINGS
 from ...duels.queries.position import Choice, Position, asked_in_words
 from ...duels.queries.replay import Step
 from ...duels.queries.seat_view import read_seat
-from ...errors import MalformedInput, Refusal, quote
+from ...errors import MalformedInput, Refusal, StoreError, quote
 from ...events.inputs import REFEREE, SPECTATOR
 from ...projections.narration import listed
 from ..render import telling
@@ -83,7 +83,11 @@ class Session:
         self._looking: tuple[str, int] | None = None
 
     def has_moved_on(self) -> bool:
-        return self.log.show(self.duel, seat=SPECTATOR).step != self.position.step
+        try:
+            return self.log.show(self.duel, seat=SPECTATOR).step != self.position.step
+        except StoreError:
+            # `run` meets it again, and reports it.
+            return True
 
     def run(self, ask: Ask) -> None:
         self._history = [each.line for each in self._catch_up() if each.line and each.origin == "typed"]
