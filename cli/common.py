@@ -1,6 +1,5 @@
 """The options and arguments that commands share, and the store that they open."""
 
-import os
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
@@ -113,5 +112,5 @@ def sheet_changes(typed: Iterable[str] | None, names: Iterable[str]) -> dict[str
 def command(context: typer.Context, *words: object) -> str:
     """A command to suggest, on the store that is in use. A URL may hold a password, so it is not repeated."""
     db = given_db(context)
-    store = [] if db is None else ["--db", "URL" if "://" in db else os.fspath(db)]
+    store = [] if db is None else ["--db", "URL" if "://" in db else db]
     return shlex.join(["duellog", *store, *map(str, words)])

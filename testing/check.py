@@ -17,7 +17,6 @@ from .playout import Case
 
 #: A rule set, its name, or a `.duel` file whose set-up is to be used.
 Target = RuleSet[Any] | str | os.PathLike[str]
-EXAMPLES = 200
 
 
 def case_of(target: Target, rules: Mapping[str, Any] | None, fighters: Sequence[Keys] = ()) -> Case:
@@ -45,7 +44,7 @@ def check(
     *,
     rules: Mapping[str, Any] | None = None,
     invariants: Iterable[Invariant | str | os.PathLike[str]] | str | os.PathLike[str] = (),
-    examples: int = EXAMPLES,
+    examples: int = 200,
     seed: int | None = None,
     vary_rules: bool = False,
     rulings: bool = False,

@@ -24,7 +24,7 @@ def play(
     ] = None,
 ) -> None:
     """Play a duel at a prompt."""
-    from ..interactive.session import Session
+    from ..interactive.session import Session, ask_plainly
     from ..render.telling import handle
 
     session = Session(
@@ -35,8 +35,6 @@ def play(
 
         session.run(Prompt(session.has_moved_on).ask)
     else:
-        from ..interactive.session import ask_plainly
-
         session.run(ask_plainly)
     position = session.position
     if position.outcome is None:

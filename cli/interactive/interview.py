@@ -38,7 +38,7 @@ def _ask(question: str, read: Callable[[str], T], default: str = "") -> T:
             complain(str(refusal))
 
 
-def _ask_key(ruleset: RuleSet[Any], key: Key) -> Keys:
+def _ask_key(key: Key) -> Keys:
     def read(answer: str) -> Keys:
         if not answer and not key.required:
             return {}
@@ -61,7 +61,7 @@ def _own_sheet(ruleset: RuleSet[Any], name: str) -> Keys:
     while True:
         for key in asking:
             sheet.pop(key.name, None)
-            sheet |= _ask_key(ruleset, key)
+            sheet |= _ask_key(key)
         try:
             read_sheet(ruleset, sheet)
         except MalformedInput as refusal:

@@ -152,7 +152,6 @@ class Session:
         return "" if chance is None else f" Chance of success: {100 * chance:.3g}%."
 
     def _take(self, question: Question, typed: str) -> None:
-        private = question.masked or self._looking == (question.fighter, self.position.step)
         word = typed.lower()
         if word in ("quit", "exit", "q"):
             raise EOFError
@@ -163,9 +162,10 @@ class Session:
         elif not typed:
             self._looking = (question.fighter, self.position.step) if question.masked else None
         else:
-            self._submit(question, typed, private)
+            self._submit(question, typed)
 
-    def _submit(self, question: Question, typed: str, private: bool) -> None:
+    def _submit(self, question: Question, typed: str) -> None:
+        private = question.masked or self._looking == (question.fighter, self.position.step)
         if not private and not re.search(r"\b(secret|orders|push|keep|draw)\b", typed.lower()):
             self._history.append(typed)
         seat = question.fighter if private and not question.masked else self.seat

@@ -73,10 +73,8 @@ class Stepper:
 
     def _fighters(self) -> ANSI:
         position, lines = self._position, []
-        for (name, status), colour in zip(
-            position.status.items(), telling.colours(position.status).values(), strict=True
-        ):
-            lines += [line((name, f"bold {colour}")), line(status), line()]
+        for name, colour in telling.colours(position.status).items():
+            lines += [line((name, f"bold {colour}")), line(position.status[name]), line()]
         return ansi(rows_of([*lines, *telling.prospects(position)], self._widths()[1]))
 
     def _foot(self) -> ANSI:

@@ -11,7 +11,7 @@ from ...duels.repository.lookup import Listing
 from ...duels.repository.unit_of_work import Orders
 from ...projections.narration import listed, written
 from ...projections.state import Outcome
-from .output import Line, Piece, counted, line, table
+from .output import Line, Piece, counted, line, table, text
 
 COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red", "bright_cyan", "bright_magenta")
 _NEW_ROUND = re.compile(r"Round \d+ begins")
@@ -70,13 +70,13 @@ def standing_orders(orders: Mapping[str, Orders]) -> Iterator[Line]:
         yield line(f"{name}'s standing orders: {', '.join(own.moves)}.", (state, "yellow"))
 
 
-def story(steps: Iterable[Step], names: Iterable[str] = ()) -> Iterator[Line]:
+def story(steps: Iterable[Step], names: Iterable[str]) -> Iterator[Line]:
     colour = colours(names)
     for step in steps:
-        yield from told(step, colour.get(step.fighter or "", "dim"))
+        yield from _told(step, colour.get(step.fighter or "", "dim"))
 
 
-def told(step: Step, colour: str = "dim") -> Iterator[Line]:
+def _told(step: Step, colour: str) -> Iterator[Line]:
     notes = marks(step)
     ruling = step.fighter is None and step.step > 0
     if ruling or step.line == f"{step.fighter}: yield":
@@ -155,11 +155,11 @@ def listing(duels: Iterable[Listing]) -> list[Line]:
     rows: list[list[Piece]] = [
         [
             *(duel.id, duel.ruleset, str(duel.step)),
-            line(
+            text(
                 (f"{duel.name}: " if duel.name else "", "bold"),
                 " v ".join(duel.fighters) + (f", forked at {duel.forked_at}; " if duel.parent else "; "),
                 *_summary(duel),
-            ).body,
+            ),
         ]
         for duel in duels
     ]

@@ -10,7 +10,7 @@ from ...commands.ruleset import RuleSet
 from ...duels.queries.seat_view import may_see
 from ...errors import Refusal
 from ...events.common import Event, SecretEvent
-from ...events.inputs import SPECTATOR, Draw, FighterInput, Input, Move, Roll
+from ...events.inputs import SPECTATOR, Draw, FighterInput, Move, Roll
 from ..generate.player import draw_cards
 from ..playout import Playout
 
@@ -35,8 +35,8 @@ def _is_secret(step: Transition[Any], fighter: str) -> bool:
     return any(isinstance(event, SecretEvent) and event.fighter == fighter for event in step.events)
 
 
-def _instead(ruleset: RuleSet[Any], state: Any, given: Input, random: Random) -> FighterInput | None:
-    match given, ruleset.question_for(state, getattr(given, "fighter", "")):
+def _instead(ruleset: RuleSet[Any], state: Any, given: FighterInput, random: Random) -> FighterInput | None:
+    match given, ruleset.question_for(state, given.fighter):
         case Move(move=move), MoveQuestion(fighter=name, moves=moves) if len(moves) > 1:
             return Move(name, random.choice([each for each in moves if each != move]))
         case Draw(cards=cards), DrawQuestion() as question:
