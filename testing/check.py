@@ -50,7 +50,7 @@ def check(
     rulings: bool = False,
     progress: Callable[[int], object] | None = None,
 ) -> Report:
-    """Put the general laws, the rule set's invariants and yours to random duels; shrink the first failure.
+    """Check random duels against the laws, the rule set's invariants and yours; shrink the first failure.
 
     `invariants` may name Python files. `vary_rules` draws the house rules that are not given, `rulings` lets
     a referee interfere, and `progress` is told how many duels are done.

@@ -16,7 +16,7 @@ from ..commands.questions import DrawQuestion, MoveQuestion, RollQuestion
 from ..errors import Refusal
 from ..events.inputs import Draw, FighterInput, Input, Move, Roll, Ruling, Yield
 from .generate.player import Player
-from .laws.enforce import Broken, Failure, open_duel, play, put_invariants, put_laws
+from .laws.enforce import Broken, Failure, check_invariants, check_laws, open_duel, play
 from .laws.general import Law, waits
 from .playout import Case, Playout
 
@@ -77,7 +77,7 @@ class Shrinker:
             self.spent += _OPENING_COST
             try:
                 duel = open_duel(case)
-                self._judge(duel, ruled=False)
+                self._check_step(duel, ruled=False)
                 tried += not self._try(duel, self.inputs, len(self.inputs))
             except Refusal:
                 tried += 1
@@ -123,19 +123,19 @@ class Shrinker:
                 self.spent += 1
                 if (fitting := _fitted(duel, given)) and play(duel, fitting):
                     ruled = ruled or isinstance(fitting, Ruling)
-                    self._judge(duel, ruled)
+                    self._check_step(duel, ruled)
         except Broken as broken:
             return self._keep(broken.failure)
         return False
 
-    def _judge(self, duel: Playout, ruled: bool) -> None:
+    def _check_step(self, duel: Playout, ruled: bool) -> None:
         claim = self.best.claim
-        put_laws([waits], duel)
+        check_laws([waits], duel)
         if isinstance(claim, Law):
             self.spent += claim.cost // 2
-            put_laws([claim], duel)
+            check_laws([claim], duel)
         elif isinstance(claim, Invariant):
-            put_invariants([claim], duel, ruled)
+            check_invariants([claim], duel, ruled)
 
     def _keep(self, failure: Failure) -> bool:
         if same := failure.name == self.best.name:

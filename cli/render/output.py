@@ -167,13 +167,13 @@ def _replace(file: Path, content: bytes) -> None:
         with file.open("rb") as old:
             if old.read(16) == b"SQLite format 3\0":
                 raise MalformedInput("That is a database, so it is not written over.").at(str(file))
-    draft = file.with_name(f".{secrets.token_hex(6)}.part")
+    temporary = file.with_name(f".{secrets.token_hex(6)}.part")
     try:
-        with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as out:
+        with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as out:
             out.write(content)
-        draft.replace(file)
+        temporary.replace(file)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 @contextmanager

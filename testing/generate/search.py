@@ -9,7 +9,7 @@ from typing import Any
 from ...commands.invariants import Invariant
 from ...events import common
 from ...events.inputs import Move, Ruling
-from ..laws.enforce import Broken, Failure, open_duel, play, put_invariants, put_laws
+from ..laws.enforce import Broken, Failure, check_invariants, check_laws, open_duel, play
 from ..laws.general import LAWS, LONGEST_ROUND, Law
 from ..laws.stored import STORED_LAWS
 from ..playout import Case, Playout
@@ -88,7 +88,7 @@ class Search:
         rulings: bool = False,
         thinning: int = 1,
     ) -> None:
-        """`thinning` puts the costly laws to that many times fewer steps. Invariants get every step."""
+        """`thinning` checks the costly laws on that many times fewer steps. Invariants get every step."""
         ruleset = fixed.ruleset
         self.fixed, self.vary_rules, self.rulings = fixed, vary_rules, rulings
         self.invariants = [*ruleset.invariants, *invariants]
@@ -124,7 +124,7 @@ class Search:
         report.fighters[len(duel.case.fighters)] += 1
         player = Player(duel.ruleset, pick, yields=True, rulings=self.rulings)
         ruled = False
-        self._judge(duel, ruled)
+        self._check_step(duel, ruled)
         while duel.state.outcome is None:
             if len(duel.steps) > LONGEST_DUEL:
                 report.unfinished += 1
@@ -132,11 +132,11 @@ class Search:
             if play(duel, given := player.choose(duel.state)):
                 report.steps += 1
                 ruled = ruled or isinstance(given, Ruling)
-                self._judge(duel, ruled)
+                self._check_step(duel, ruled)
         if report.duels % self.stored_every == 1:
-            put_laws(STORED_LAWS, duel)
+            check_laws(STORED_LAWS, duel)
 
-    def _judge(self, duel: Playout, ruled: bool) -> None:
+    def _check_step(self, duel: Playout, ruled: bool) -> None:
         step, report = duel.steps[-1], self.report
         reached = [(report.events, type(event).__name__) for event in step.events]
         if isinstance(step.input, Move):
@@ -145,8 +145,8 @@ class Search:
         for counts, name in reached:
             counts[name] += 1
             novel = novel or counts[name] <= 3
-        put_laws(self.always, duel)
-        put_invariants(self.invariants, duel, ruled)
-        # The first few times that anything happens, every law is put to it.
+        check_laws(self.always, duel)
+        check_invariants(self.invariants, duel, ruled)
+        # The first few times that anything happens, every law is checked.
         chance = 0 if novel else self.random.random()
-        put_laws([law for law, rarity in self.sampled if chance * rarity < 1], duel)
+        check_laws([law for law, rarity in self.sampled if chance * rarity < 1], duel)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from ...commands.ruleset import Keys, RuleSet
 from ...commands.setup import read_house_rules, read_sheet
 from ..check import Target, case_of
-from ..laws.enforce import play, put_laws
+from ..laws.enforce import check_laws, play
 from ..laws.general import ends, waits
 from ..playout import Playout
 from .player import Player
@@ -70,7 +70,7 @@ def duels(
         played = draw_duel(fixed, picks_of(draw), vary_rules=vary_rules)
         player = Player(fixed.ruleset, picks_of(draw), yields=yields, rulings=rulings)
         while played.state.outcome is None:
-            put_laws((waits, ends), played)
+            check_laws((waits, ends), played)
             if not steered:
                 player.pick = Random(seed).choice
             steered -= 1

@@ -1,4 +1,4 @@
-"""Plays inputs, and puts the laws and invariants to each step."""
+"""Plays inputs, and checks each step against the laws and invariants."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Failure:
     name: str
     message: str
     duel: Playout
-    #: What to put to another duel, to see whether it fails in the same way. None if the rules crashed.
+    #: What to check on another duel, to see whether it fails in the same way. None if the rules crashed.
     claim: Law | Invariant | None = None
     #: The input that the rules failed on. It is not among the duel's steps.
     failed_input: Input | None = None
@@ -68,7 +68,7 @@ def play(duel: Playout, given: Input) -> bool:
     return True
 
 
-def put_laws(laws: Iterable[Law], duel: Playout) -> None:
+def check_laws(laws: Iterable[Law], duel: Playout) -> None:
     for law in laws:
         try:
             message = law.breach(duel)
@@ -78,7 +78,7 @@ def put_laws(laws: Iterable[Law], duel: Playout) -> None:
             raise Broken(Failure(law.name, message, duel, law))
 
 
-def put_invariants(invariants: Sequence[Invariant], duel: Playout, ruled: bool) -> None:
+def check_invariants(invariants: Sequence[Invariant], duel: Playout, ruled: bool) -> None:
     step = duel.steps[-1]
     if len(duel.steps) == 1:
         invariants = [each for each in invariants if each.over == "state"]
@@ -87,7 +87,7 @@ def put_invariants(invariants: Sequence[Invariant], duel: Playout, ruled: bool) 
     except Exception as error:
         if len(invariants) > 1:
             for invariant in invariants:
-                put_invariants([invariant], duel, ruled)
+                check_invariants([invariant], duel, ruled)
         raise MalformedInput(
             f"The invariant {quote(invariants[0].name)} itself fails, with {explain(error)}.",
             "An invariant fails by returning False or by a failed assert.",

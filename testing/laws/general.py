@@ -1,4 +1,4 @@
-"""The laws that every rule set must keep. Each is put to the last step of a playout."""
+"""The laws that every rule set must keep. Each checks the last step of a playout."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache, reduce
@@ -29,7 +29,7 @@ class Law(Struct, frozen=True):
     name: str
     #: Says what is wrong, if anything is.
     breach: Callable[[Playout], str | None]
-    #: Its cost, in steps of play. A search puts it to about one step in so many.
+    #: Its cost, in steps of play. A search checks it on about one step in so many.
     cost: int = 1
 
 

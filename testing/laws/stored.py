@@ -1,4 +1,4 @@
-"""The laws that need a store. Each is put to a whole duel, in a temporary SQLite file."""
+"""The laws that need a store. Each checks a whole duel, in a temporary SQLite file."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
