@@ -35,7 +35,7 @@ from .store.backup import Backup, back_up
 
 # Analysis and Hypothesis are imported on first use, so that the other commands start without them.
 if TYPE_CHECKING:
-    from .analysis.queries import File
+    from .analysis.sweep.grid import File
     from .commands.invariants import Invariant
     from .testing.check import Target
     from .testing.generate.search import Report
@@ -333,11 +333,10 @@ class DuelLog:
         With `moves`, the same after each legal move. `workers` is a number of processes, or None for one a
         core; `scheduler` is a Dask cluster's address. Neither changes the result.
         """
-        from .analysis.queries import Run, odds_of
+        from .analysis.simulation.odds import odds
+        from .analysis.workers import Run
 
-        return odds_of(
-            self._repository, duel, at, seat, bot, moves, Run(n, seed, workers, scheduler, progress)
-        )
+        return odds(self._repository, duel, at, seat, bot, moves, Run(n, seed, workers, scheduler, progress))
 
     def review(
         self,
@@ -355,9 +354,10 @@ class DuelLog:
 
         `n` is the most duels played out from one position; the usual 385 give 5 points either way.
         """
-        from .analysis.queries import Run, review_of
+        from .analysis.review.review import review
+        from .analysis.workers import Run
 
-        return review_of(self._repository, duel, seat, bot, Run(n, seed, workers, scheduler, progress))
+        return review(self._repository, duel, seat, bot, Run(n, seed, workers, scheduler, progress))
 
     @staticmethod
     def sweep(
@@ -379,10 +379,12 @@ class DuelLog:
         `vary` maps NAME.KEY or rules.KEY to values. `forbid` plays each cell again without some fighters'
         moves. `rules` and `set` hold in every cell. `bot` is one kind, or some fighters' own.
         """
-        from .analysis.queries import Run, read_grid, sweep_of
+        from .analysis.sweep.grid import read_grid
+        from .analysis.sweep.sweep import sweep
+        from .analysis.workers import Run
 
-        grid = read_grid(file, bot, vary, forbid, rules, set)
-        return sweep_of(*grid, Run(n, seed, workers, scheduler, progress))
+        settings, kinds = read_grid(file, bot, vary, forbid, rules, set)
+        return sweep(settings, kinds, Run(n, seed, workers, scheduler, progress))
 
     def store_simulated(
         self,
@@ -399,17 +401,18 @@ class DuelLog:
         seed: int = 0,
     ) -> Position:
         """Store duel `number` of this `cell` of the sweep that the other arguments describe."""
-        from .analysis import handlers, queries
+        from .analysis.handlers import store_simulated
+        from .analysis.sweep.grid import read_grid
 
-        _, settings, kinds = queries.read_grid(file, bot, vary, forbid, rules, set)
-        return handlers.store_simulated(self._repository, settings, kinds, seed, cell, number, name)
+        settings, kinds = read_grid(file, bot, vary, forbid, rules, set)
+        return store_simulated(self._repository, settings, kinds, seed, cell, number, name)
 
     def chance(self, duel: str, *, at: int | None = None, seat: str = SPECTATOR) -> dict[str, float]:
         """For each fighter who is to roll, the exact chance that the roll succeeds.
 
         A roll that cannot fail or succeed, such as damage, is left out; so is one that hangs on a secret.
         """
-        from .analysis.queries import chances_of
+        from .analysis.simulation.chance import chances_of
 
         return chances_of(self._repository, duel, at, seat)
 

@@ -9,15 +9,28 @@ from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any, Self
 
+from msgspec import Struct
+
 from ..commands.ruleset import RuleSet
 from ..duels.decider.fingerprint import fingerprint
 from ..duels.decider.registry import get_ruleset
 from ..errors import DuellogError, MalformedInput, NotFound, quote
 from ..processes import Job, Processes, Result, in_order
+from .reports.results import Progress
 
 Map = Callable[[Callable[[bytes], Any], Iterable[bytes]], Iterator[Any]]
 
 _CONNECT_SECONDS = 10
+
+
+class Run(Struct, frozen=True):
+    """How many duels to play out, from which seed, and where."""
+
+    n: int | None
+    seed: int
+    workers: int | None
+    scheduler: str | None
+    progress: Progress | None
 
 
 def _edition(ruleset: RuleSet[Any]) -> str:

@@ -44,7 +44,7 @@ def _decision(view: SeatView, before: DuelState, given: Move) -> Decision | None
     return Decision(known, question, given.move) if known else None
 
 
-def moments(view: SeatView) -> list[Moment]:
+def read_moments(view: SeatView) -> list[Moment]:
     found: list[Moment] = []
     for seen, before, after in view.walk():
         here, given, step = view.known(after), seen.input, seen.record.step

@@ -7,14 +7,16 @@ from math import hypot, sqrt
 from typing import Any
 
 from ...commands.ruleset import RuleSet
-from ...duels.queries.seat_view import Known
+from ...duels.queries.seat_view import Known, SeatView
+from ...duels.repository.repository import Repository
+from ..bots.simple import read_bot
 from ..reports.data import CAUSES, Chances, Estimate, Mistake, ReviewedStep
-from ..reports.results import Progress
+from ..reports.results import Review
 from ..simulation.intervals import Z, difference, margin, share
-from ..simulation.trials import Endings, Trial, chances, ending, is_endless, sides_of, wins
-from ..workers import Workers
+from ..simulation.trials import Endings, Trial, chances, ending, is_endless, read_count, sides_of, wins
+from ..workers import Run, Workers
 from .grading import Verdict, grade
-from .moments import Decision, Moment
+from .moments import Decision, Moment, read_moments
 
 _LOOK_EVERY = 10
 _TURNING_POINTS = 3
@@ -44,17 +46,12 @@ def _work(ruleset: RuleSet[Any], job: tuple[Known | Decision, Trial, int]) -> En
     return _play_position(ruleset, (trial, n))
 
 
-def review(
-    ruleset: RuleSet[Any],
-    duel: str,
-    moments: Sequence[Moment],
-    bot: str,
-    n: int,
-    seed: int,
-    workers: Workers,
-    progress: Progress | None = None,
-) -> dict[str, Any]:
-    """The measured fields of a `Review`."""
+def review(repository: Repository, duel: str, seat: str, bot: str, run: Run) -> Review:
+    with repository.reading(duel) as stream:
+        view, ruleset, title = SeatView(stream, seat), stream.ruleset, stream.now.title
+        bot = read_bot(ruleset, bot)
+        n = read_count(run.n, [bot], usual=385)
+        moments = read_moments(view)
     names = moments[0].after.state.names
     subjects = dict.fromkeys(
         part for each in moments for part in (each.after, each.then, each.decision) if part
@@ -62,16 +59,17 @@ def review(
 
     def job(subject: Known | Decision) -> tuple[Known | Decision, Trial, int]:
         start = subject.known if isinstance(subject, Decision) else subject
-        return subject, Trial(start.state, start.hidden, dict.fromkeys(names, bot), seed), n
+        return subject, Trial(start.state, start.hidden, dict.fromkeys(names, bot), run.seed), n
 
     found: dict[Any, Any] = {}
-    for (subject, _, _), result in workers.run(_work, ruleset, map(job, subjects)):
-        found[subject] = result
-        if progress:
-            progress(len(found), len(subjects))
+    with Workers(run.workers, run.scheduler) as pool:
+        for (subject, _, _), result in pool.run(_work, ruleset, map(job, subjects)):
+            found[subject] = result
+            if run.progress:
+                run.progress(len(found), len(subjects))
     steps: list[ReviewedStep] = []
     for moment in moments:
-        steps.append(_reviewed(duel, moment, steps[-1] if steps else None, found))
+        steps.append(_reviewed(stream.duel, moment, steps[-1] if steps else None, found))
     standing = [step for step, moment in zip(steps, moments, strict=True) if moment.stands and step.step]
     errors = {
         name: hypot(
@@ -83,13 +81,19 @@ def review(
         cause: {name: sum((getattr(step, cause)[name] for step in standing), 0.0) for name in names}
         for cause in CAUSES
     }
-    return {
-        "sides": sides_of(moments[0].after.state.sheets),
-        "steps": steps,
-        "split_error": errors,
-        "turning_points": _turning_points(steps, standing),
+    return Review(
+        duel=stream.duel,
+        title=title,
+        seat=view.seat,
+        bot=bot,
+        seed=run.seed,
+        n=n,
+        sides=sides_of(moments[0].after.state.sheets),
+        steps=steps,
+        split_error=errors,
+        turning_points=_turning_points(steps, standing),
         **totals,
-    }
+    )
 
 
 def _reviewed(

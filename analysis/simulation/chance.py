@@ -6,8 +6,10 @@ from typing import Any
 
 from ...commands.questions import RollQuestion
 from ...commands.ruleset import RuleSet
+from ...duels.decider.state import awaited
 from ...duels.game import Game, after, chances
-from ...duels.queries.seat_view import Known
+from ...duels.queries.seat_view import Known, SeatView
+from ...duels.repository.repository import Repository
 from ...errors import Refusal
 from ...events.common import DiceRolled
 
@@ -39,3 +41,11 @@ def chance(ruleset: RuleSet[Any], known: Known, question: RollQuestion) -> float
         _chance(Game(ruleset, each), question) for each in (set(guesses) if known.hidden else [known.state])
     }
     return None if found is None or others else float(found)
+
+
+def chances_of(repository: Repository, duel: str, at: int | None, seat: str) -> dict[str, float]:
+    with repository.reading(duel) as stream:
+        ruleset, state = stream.ruleset, stream.at(at)
+        known = SeatView(stream, seat).known(state)
+    rolls = [each for each in awaited(ruleset, state) if isinstance(each, RollQuestion)]
+    return {roll.fighter: share for roll in rolls if (share := chance(ruleset, known, roll)) is not None}

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any
 
-from ...commands.questions import MoveQuestion
 from ...commands.ruleset import RuleSet
-from ..reports.results import MoveOdds, Progress
-from ..workers import Workers
-from .trials import Endings, Trial, chances, ending, is_endless
+from ...duels.queries.seat_view import SeatView
+from ...duels.repository.repository import Repository
+from ..bots.simple import read_bot
+from ..reports.results import MoveOdds, Odds
+from ..workers import Run, Workers
+from .trials import Endings, Trial, chances, ending, is_endless, read_count
 
 #: A fighter and their move, or None to leave the next step to the bots and the dice.
 First = tuple[str, str] | None
@@ -25,29 +26,40 @@ def _play_batch(ruleset: RuleSet[Any], job: tuple[Trial, First, range]) -> Endin
     return endings
 
 
-def odds(
-    ruleset: RuleSet[Any],
-    trial: Trial,
-    questions: Sequence[MoveQuestion],
-    n: int,
-    workers: Workers,
-    progress: Progress | None = None,
-) -> tuple[dict[str, Any], list[MoveOdds]]:
-    """The fields of a `Chances`, and the moves of these questions, ranked."""
-    names = trial.state.names
-    if trial.state.outcome is not None:
-        return chances(Counter({ending(trial.state): n}), names, certain=True), []
-    moves = [(question.fighter, move) for question in questions for move in question.moves]
-    counted: dict[First, Endings] = {first: Counter() for first in chain([None], moves)}
+def _play(
+    ruleset: RuleSet[Any], trial: Trial, firsts: Sequence[First], n: int, run: Run
+) -> dict[First, Endings]:
+    counted = {first: Endings() for first in firsts}
     jobs = ((trial, first, numbers) for numbers in trial.batches(n) for first in counted)
     done = 0
-    for (_, first, numbers), endings in workers.run(_play_batch, ruleset, jobs):
-        counted[first] += endings
-        done += len(numbers)
-        if progress:
-            progress(done, n * len(counted))
+    with Workers(run.workers, run.scheduler) as pool:
+        if trial.state.outcome is not None:
+            return {None: Counter({ending(trial.state): n})}
+        for (_, first, numbers), endings in pool.run(_play_batch, ruleset, jobs):
+            counted[first] += endings
+            done += len(numbers)
+            if run.progress:
+                run.progress(done, n * len(counted))
+    return counted
+
+
+def odds(
+    repository: Repository, duel: str, at: int | None, seat: str, bot: str, moves: bool, run: Run
+) -> Odds:
+    """It lets the store go before its long work."""
+    with repository.reading(duel) as stream:
+        view, ruleset, state = SeatView(stream, seat), stream.ruleset, stream.at(at)
+        known, questions = view.known(state), view.known_questions(state) if moves else []
+    bot, names = read_bot(ruleset, bot), known.state.names
+    n = read_count(run.n, [bot], usual=1_000)
+    trial = Trial(known.state, known.hidden, dict.fromkeys(names, bot), run.seed)
+    legal = [(question.fighter, move) for question in questions for move in question.moves]
+    counted = _play(ruleset, trial, [None, *legal], n, run)
     ranked = [
-        MoveOdds(fighter=name, move=move, **chances(counted[name, move], names)) for name, move in moves
+        MoveOdds(fighter=name, move=move, **chances(counted[name, move], names)) for name, move in legal
     ]
     ranked.sort(key=lambda each: (names.index(each.fighter), -each.win[each.fighter], -each.draw))
-    return chances(counted[None], names), ranked
+    now = chances(counted[None], names, certain=known.state.outcome is not None)
+    return Odds(
+        duel=stream.duel, step=state.step, seat=view.seat, bot=bot, seed=run.seed, moves=ranked, **now
+    )

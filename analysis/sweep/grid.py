@@ -1,5 +1,6 @@
 """Reads what a sweep varies and forbids, into a checked set-up for each cell."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, product
@@ -12,8 +13,9 @@ from ...commands.names import find_name, name_key
 from ...commands.settings import flatten, keys_of, match_keys, plain_word, whole_number
 from ...commands.setup import read_house_rules
 from ...duels.decider.setup import SetUp
-from ...duels.notation.duelfile import DuelFile, read_setup
+from ...duels.notation.duelfile import DuelFile, read_duel_file, read_setup
 from ...duels.notation.lines import unquoted
+from ...duels.notation.text import read_file
 from ...errors import MalformedInput, quote
 from ...projections.narration import written
 from ..bots.simple import Bans, read_bot
@@ -25,6 +27,8 @@ _RANGE = re.compile(r"([^.]+?)\s*(?:\.\.|…)\s*([^.]+?)(?:\s*(?:\.\.|…)\s*([^
 _COMMA = re.compile(r",(?![^\[]*\])")
 _LONGEST_VALUES = 20_000
 
+#: A `.duel` file's path, or its contents as bytes.
+File = str | os.PathLike[str] | bytes
 Keys = Mapping[str, Any]
 #: A fighter's name or RULES, and a key of theirs.
 Axis = tuple[str, str]
@@ -124,7 +128,7 @@ def _read_bans(setup: SetUp, forbid: Mapping[str, str | Sequence[str]]) -> Bans:
     return bans
 
 
-def read_bots(setup: SetUp, typed: str | Mapping[str, str]) -> dict[str, str]:
+def _read_bots(setup: SetUp, typed: str | Mapping[str, str]) -> dict[str, str]:
     """One kind for everybody, or some fighters' own. The rest are greedy."""
     names = [sheet.name for sheet in setup.sheets]
     own = (
@@ -142,24 +146,33 @@ def _fixed(setup: SetUp, rules: Keys, sheets: Mapping[str, Keys]) -> dict[Axis, 
     return fixed
 
 
-def settings(
-    file: DuelFile,
-    vary: Keys,
-    forbid: Mapping[str, str | Sequence[str]],
-    rules: Keys,
-    sheets: Mapping[str, Keys],
-) -> list[Setting]:
-    """Every combination, the last key changing fastest. With bans, each comes twice: without, then with."""
-    fixed = _fixed(file.setup, rules, sheets)
+def read_grid(
+    source: File,
+    bot: str | Mapping[str, str],
+    vary: Keys | None,
+    forbid: Mapping[str, str | Sequence[str]] | None,
+    rules: Keys | None,
+    sheets: Mapping[str, Keys] | None,
+) -> tuple[list[Setting], dict[str, str]]:
+    """Each cell's setting, and each fighter's bot.
+
+    Every combination is a cell, the last key changing fastest.
+    With bans, each comes twice: without, then with.
+    """
+    if isinstance(source, bytes):
+        file = read_duel_file(source)
+    else:
+        file = read_duel_file(read_file(source), os.fspath(source))
+    fixed = _fixed(file.setup, rules or {}, sheets or {})
     axes: dict[Axis, list[Any]] = {}
-    for typed, values in vary.items():
+    for typed, values in (vary or {}).items():
         axis = _axis(file.setup, typed)
         if axis in axes or axis in fixed:
             raise MalformedInput(f"{'.'.join(axis)} is given twice.")
         axes[axis] = read_values(values)
         if not axes[axis]:
             raise MalformedInput(f"{'.'.join(axis)} has no values.", "Write a,b or 0..3.")
-    bans = _read_bans(file.setup, forbid)
+    bans = _read_bans(file.setup, forbid or {})
     if prod(map(len, axes.values())) * (2 if bans else 1) > MOST_CELLS:
         raise MalformedInput(f"That is more than the limit of {MOST_CELLS:,} cells.")
     found = []
@@ -168,4 +181,4 @@ def settings(
         setup = _changed(file, fixed | changes)
         shown = {".".join(axis): written(value) for axis, value in changes.items()}
         found += [Setting(shown, setup, each) for each in ([{}, bans] if bans else [{}])]
-    return found
+    return found, _read_bots(file.setup, bot)

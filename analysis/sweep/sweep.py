@@ -12,10 +12,10 @@ from ...commands.setup import begin
 from ...events.common import Event, SecretEvent, Wound
 from ...events.inputs import Draw, FighterInput, Move, Roll
 from ..reports.data import Cell, Estimate, Usage
-from ..reports.results import Progress
+from ..reports.results import Sweep
 from ..simulation.intervals import difference, mean, share
-from ..simulation.trials import Endings, Trial, chances, ending, is_endless, wins
-from ..workers import Workers
+from ..simulation.trials import Endings, Trial, chances, ending, is_endless, read_count, sides_of, wins
+from ..workers import Run, Workers
 from .grid import Setting
 
 
@@ -109,28 +109,24 @@ def inputs_of(ruleset: RuleSet[Any], trial: Trial, number: int) -> list[FighterI
     return inputs
 
 
-def sweep(
-    settings: Sequence[Setting],
-    kinds: dict[str, str],
-    n: int,
-    seed: int,
-    workers: Workers,
-    progress: Progress | None = None,
-) -> list[Cell]:
-    ruleset = settings[0].setup.ruleset
-    trials = [trial_of(setting, kinds, seed) for setting in settings]
+def sweep(settings: Sequence[Setting], kinds: dict[str, str], run: Run) -> Sweep:
+    setup, n = settings[0].setup, read_count(run.n, kinds.values(), usual=1_000)
+    trials = [trial_of(setting, kinds, run.seed) for setting in settings]
     counted = [Counts() for _ in settings]
     jobs = ((index, trial, numbers) for index, trial in enumerate(trials) for numbers in trial.batches(n))
     done = 0
-    for (index, _, numbers), counts in workers.run(_play_batch, ruleset, jobs):
-        counted[index].add(counts)
-        done += len(numbers)
-        if progress:
-            progress(done, n * len(trials))
-    return [
+    with Workers(run.workers, run.scheduler) as pool:
+        for (index, _, numbers), counts in pool.run(_play_batch, setup.ruleset, jobs):
+            counted[index].add(counts)
+            done += len(numbers)
+            if run.progress:
+                run.progress(done, n * len(trials))
+    cells = [
         _cell(index + 1, setting, trial.state, counts, counted[index - 1].endings)
         for index, (setting, trial, counts) in enumerate(zip(settings, trials, counted, strict=True))
     ]
+    ruleset, sides = setup.ruleset.name, sides_of(setup.sheets)
+    return Sweep(ruleset=ruleset, title=setup.title, bots=kinds, seed=run.seed, n=n, sides=sides, cells=cells)
 
 
 def _win(endings: Endings, name: str) -> Estimate:
