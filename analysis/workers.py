@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from msgspec import Struct
 
@@ -79,21 +79,15 @@ def _cluster(address: str) -> Iterator[Map]:
             ) from error
 
 
-class Workers:
+class Workers(ExitStack):
     """Use it in a `with`. Processes start when there is first more than one job."""
 
     def __init__(self, count: int | None = None, scheduler: str | None = None) -> None:
-        self._stack = ExitStack()
-        self._processes = self._stack.enter_context(Processes(count, start="fork"))
+        super().__init__()
+        self._processes = self.enter_context(Processes(count, start="fork"))
         if scheduler is not None and not scheduler.strip():
             raise MalformedInput("The scheduler's address is empty.", "It looks like tcp://HOST:8786.")
         self._scheduler = scheduler
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: Any) -> None:
-        self._stack.__exit__(*exception)
 
     def run(
         self, work: Callable[[RuleSet[Any], Job], Result], ruleset: RuleSet[Any], jobs: Iterable[Job]
@@ -105,9 +99,7 @@ class Workers:
         if self._scheduler is None and (self._processes.count == 1 or len(first) < 2):
             yield from ((job, work(ruleset, job)) for job in waiting)
             return
-        each = (
-            self._stack.enter_context(_cluster(self._scheduler)) if self._scheduler else self._processes.map
-        )
+        each = self.enter_context(_cluster(self._scheduler)) if self._scheduler else self._processes.map
         waiting, sent = tee(waiting)
         results = each(partial(_elsewhere, work, ruleset.name, _edition(ruleset)), map(_packed, sent))
         for job, result in zip(waiting, results, strict=True):
