@@ -31,8 +31,7 @@ class Verdict(Struct, frozen=True):
     choice: dict[str, Estimate] | None
 
 
-def grade(ruleset: RuleSet[Any], job: tuple[Decision, Trial, int]) -> Verdict:
-    decision, trial, n = job
+def grade(ruleset: RuleSet[Any], decision: Decision, trial: Trial, n: int) -> Verdict:
     choice = _against_the_bot(ruleset, decision, trial, n) if trial.hidden else None
     rival = _nominate(ruleset, decision, trial)
     gap = _try_rival(ruleset, decision, trial, n, rival) if rival else None

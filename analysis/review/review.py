@@ -22,9 +22,8 @@ _LOOK_EVERY = 10
 _TURNING_POINTS = 3
 
 
-def _play_position(ruleset: RuleSet[Any], job: tuple[Trial, int]) -> Endings:
+def _play_position(ruleset: RuleSet[Any], trial: Trial, n: int) -> Endings:
     """A lopsided position needs fewer than n duels to be known as well as an even one is from n."""
-    trial, n = job
     if trial.state.outcome is not None:
         return Counter({ending(trial.state): n})
     wanted = Z / 2 / sqrt(n)
@@ -42,8 +41,8 @@ def _play_position(ruleset: RuleSet[Any], job: tuple[Trial, int]) -> Endings:
 def _work(ruleset: RuleSet[Any], job: tuple[Known | Decision, Trial, int]) -> Endings | Verdict:
     subject, trial, n = job
     if isinstance(subject, Decision):
-        return grade(ruleset, (subject, trial, n))
-    return _play_position(ruleset, (trial, n))
+        return grade(ruleset, subject, trial, n)
+    return _play_position(ruleset, trial, n)
 
 
 def review(repository: Repository, duel: str, seat: str, bot: str, run: Run) -> Review:
