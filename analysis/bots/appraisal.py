@@ -38,8 +38,9 @@ Spreads = dict[str, tuple[float, float]]
 Array = NDArray[np.floating[Any]]
 
 
-def score(outcome: Outcome, name: str) -> float:
-    return float(name in outcome.winners) if outcome.winners else 0.5
+def score(outcome: Outcome | None, name: str) -> float:
+    """A duel that would not end counts as a draw."""
+    return float(name in outcome.winners) if outcome and outcome.winners else 0.5
 
 
 @cache
@@ -131,10 +132,7 @@ def appraisal(
 ) -> Appraisal:
     """The same for the same arguments, whatever was asked before."""
     duels = [
-        (
-            [_lead(state, side) for state in states[:-1]],
-            score(states[-1].outcome, side[0]) if states[-1].outcome else 0.5,
-        )
+        ([_lead(state, side) for state in states[:-1]], score(states[-1].outcome, side[0]))
         for states in _study(ruleset, sheets, rules)
     ]
     spreads = _spreads([lead for leads, _ in duels for lead in leads])
