@@ -1,6 +1,6 @@
 """Claims that must hold of every state, or of every step."""
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from typing import Any, Generic, Literal, TypeVar, cast
 
 from msgspec import Struct
@@ -74,6 +74,11 @@ def _declare(name: str, over: Literal["state", "step"], despite: bool) -> Callab
     if not isinstance(name, str):
         raise MalformedInput('An invariant needs a name, as in @step_invariant("nobody heals").')
     return lambda check: Invariant(name, over, check, despite)
+
+
+def declared_in(namespace: Mapping[str, object]) -> tuple[Invariant, ...]:
+    """A module's invariants, in the order in which it declares them."""
+    return tuple(value for value in namespace.values() if isinstance(value, Invariant))
 
 
 def first_broken(

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from ...events import gladiator as events
 from ...events.gladiator import DECK, LOCATIONS
 from ...projections.gladiator.state import Arena, Gladiator
-from ..invariants import Transition, state_invariant, step_invariant
+from ..invariants import Transition, declared_in, state_invariant, step_invariant
 
 Step = Transition[Arena]
 _DECK = frozenset(DECK)
@@ -133,18 +133,4 @@ def the_living_stand(step: Step) -> None:
         assert _cannot_stand(step.after, step.after.fighter(fall.fighter)), f"{fall.fighter} falls."
 
 
-INVARIANTS = (
-    cards_are_unique,
-    cards_come_from_somewhere,
-    values_add_up,
-    blows_are_earned,
-    wounds_never_heal,
-    wounds_add_up,
-    guards_hold,
-    tricks_wear_off,
-    the_net_holds,
-    the_net_costs_the_lead,
-    the_leader_stands,
-    the_dead_lie_down,
-    the_living_stand,
-)
+INVARIANTS = declared_in(globals())

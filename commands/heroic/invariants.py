@@ -6,7 +6,7 @@ from ...events import heroic as events
 from ...events.common import DiceRolled, Yielded
 from ...projections.heroic import state as frames
 from ...projections.heroic.state import HeroicState
-from ..invariants import Transition, state_invariant, step_invariant
+from ..invariants import Transition, declared_in, state_invariant, step_invariant
 
 Step = Transition[HeroicState]
 
@@ -252,23 +252,4 @@ def last_actions_need_a_tie(step: Step) -> bool:
     return all(each.fighter == step.before.tied for each in step.events_of(events.LastActionGranted))
 
 
-INVARIANTS = (
-    nothing_is_negative,
-    the_spent_fall,
-    two_sides_stand,
-    beasts_have_no_weapon_to_lose,
-    wounds_never_heal,
-    damage_is_accounted_for,
-    cp_follow_the_level,
-    spending_matches_the_chart,
-    pushes_are_secret,
-    criticals_are_unanswered,
-    rolls_add_up,
-    equal_is_not_enough,
-    actions_have_their_means,
-    defences_have_their_means,
-    momentum_follows_the_table,
-    rounds_end_on_passes,
-    conditions_end_with_the_round,
-    last_actions_need_a_tie,
-)
+INVARIANTS = declared_in(globals())

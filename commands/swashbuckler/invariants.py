@@ -7,7 +7,7 @@ from ...events import swashbuckler as events
 from ...events.common import DiceRolled, Event
 from ...projections.swashbuckler.evolve import evolve
 from ...projections.swashbuckler.state import AwaitingDamage, AwaitingWound, Combatant, Fight, MidBlow
-from ..invariants import Transition, state_invariant, step_invariant
+from ..invariants import Transition, declared_in, state_invariant, step_invariant
 
 Step = Transition[Fight]
 E = TypeVar("E", bound=Event)
@@ -181,22 +181,4 @@ def recovery_takes_a_round(step: Step) -> None:
         assert dropped_in is not None and dropped_in < step.before.round
 
 
-INVARIANTS = (
-    nothing_is_negative,
-    ap_are_within_the_allowance,
-    the_spent_are_out,
-    two_sides_stand,
-    wounds_never_heal,
-    ap_follow_the_table,
-    spending_matches_the_chart,
-    rounds_use_every_ap,
-    the_order_is_by_ap,
-    turns_follow_the_order,
-    checks_are_plain_sums,
-    attacks_are_on_opponents,
-    defences_have_their_means,
-    defences_cancel_attacks,
-    bashes_take_every_ap,
-    damage_is_accounted_for,
-    recovery_takes_a_round,
-)
+INVARIANTS = declared_in(globals())
