@@ -34,6 +34,10 @@ class Fighter(Struct, frozen=True, gc=False, kw_only=True):
     out: str = ""
 
 
+class Frame(Struct, frozen=True, gc=False, tag=True):
+    """What is half done. A rule set has a kind for each thing that its duels can await."""
+
+
 class State(Struct, frozen=True, gc=False, kw_only=True):
     """A rule set's state narrows `rules`, `sheets` and `fighters` to its own types, and adds its frame."""
 
@@ -63,6 +67,16 @@ class State(Struct, frozen=True, gc=False, kw_only=True):
         index = self.names.index(name)
         fighters[index] = replace(fighters[index], **changes)
         return replace(self, fighters=tuple(fighters))
+
+
+F = TypeVar("F", bound=Fighter)
+
+
+def fighters_with(state: State, fighter: F) -> tuple[F, ...]:
+    """The fighters, with one replaced. For the commonest events, it is quicker than `with_fighter`."""
+    fighters: list[Any] = [*state.fighters]
+    fighters[state.names.index(fighter.name)] = fighter
+    return tuple(fighters)
 
 
 Handler = TypeVar("Handler", bound=Callable[[Any, Any], Any])
@@ -116,7 +130,7 @@ def _bonus_given(state: State, event: BonusGiven) -> State:
 
 def _value_set(state: State, event: ValueSet) -> State:
     fighter = changed(state.fighter(event.fighter), {event.key: event.value})
-    return replace(state, fighters=tuple(fighter if f.name == fighter.name else f for f in state.fighters))
+    return replace(state, fighters=fighters_with(state, fighter))
 
 
 def _sheet_changed(state: State, event: SheetChanged) -> State:

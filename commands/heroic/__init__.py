@@ -12,6 +12,7 @@ from ...projections.heroic.evolve import evolve
 from ...projections.heroic.narration import narrate
 from ...projections.heroic.state import HeroicState, start
 from ...projections.heroic.view import describe, scene, status, view
+from ...projections.state import Frame
 from ..questions import RollQuestion
 from ..ruleset import RuleSet
 from . import actions, interruptions, legal, rounds, sheets, wording
@@ -20,14 +21,14 @@ from .moves import ANSWERS
 from .policy import policy
 from .rounds import Play
 
-_ON_MOVE: dict[type[frames.Frame], Callable[[Play, Any, str, str], None]] = {
+_ON_MOVE: dict[type[Frame], Callable[[Play, Any, str, str], None]] = {
     frames.AwaitingPushes: rounds.choose_push,
     frames.AwaitingAction: actions.act,
     frames.AwaitingLastAction: actions.act_last,
     frames.AwaitingAnswer: actions.answer,
     frames.AwaitingFollowUp: actions.follow_up,
 }
-_ON_ROLL: dict[type[frames.Frame], Callable[[Play, Any, RollQuestion, tuple[int, ...]], None]] = {
+_ON_ROLL: dict[type[Frame], Callable[[Play, Any, RollQuestion, tuple[int, ...]], None]] = {
     frames.AwaitingInitiative: rounds.roll_initiative,
     frames.AwaitingActionRoll: actions.roll_action,
     frames.AwaitingFumbleRoll: actions.roll_fumble,

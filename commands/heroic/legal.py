@@ -9,6 +9,7 @@ from ...events.heroic import HeroicRules, HeroicSheet
 from ...projections.heroic import state as frames
 from ...projections.heroic.state import Attempt, Duelist, HeroicState
 from ...projections.ranking import to_roll
+from ...projections.state import Frame
 from ..moves import is_disabled, split_target
 from ..questions import MoveQuestion, Question, RollQuestion
 from .moves import MENUS, MINOR, MOVES, Move, price
@@ -170,7 +171,7 @@ def _ask_damage(state: HeroicState, frame: frames.AwaitingDamage) -> Sequence[Qu
     return (RollQuestion(name, "damage", dice.count, dice.sides),)
 
 
-_ASK: dict[type[frames.Frame], Callable[[HeroicState, Any], Sequence[Question]]] = {
+_ASK: dict[type[Frame], Callable[[HeroicState, Any], Sequence[Question]]] = {
     frames.AwaitingPushes: _ask_pushes,
     frames.AwaitingInitiative: _ask_initiative,
     frames.AwaitingAction: lambda state, _: (MoveQuestion(state.momentum, actions(state)),),

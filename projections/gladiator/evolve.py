@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ...events import gladiator as events
 from ...events.common import DiceRolled, ValueSet, Yielded
 from ..ranking import scored, without
-from ..state import Fold
+from ..state import Fold, fighters_with
 from .state import (
     Arena,
     AwaitingAnswer,
@@ -29,13 +29,6 @@ _set_value: Callable[[Arena, ValueSet], Arena] = EVOLVE[ValueSet]
 _HANDS, _LEAD, _ANSWER = AwaitingHands(), AwaitingLead(), AwaitingAnswer()
 
 
-def _with(state: Arena, fighter: Gladiator) -> tuple[Gladiator, ...]:
-    """The fighters, with one replaced. For the commonest events, it is quicker than `with_fighter`."""
-    fighters = [*state.fighters]
-    fighters[state.names.index(fighter.name)] = fighter
-    return tuple(fighters)
-
-
 @EVOLVE.on(events.RoundBegan)
 def _round_began(state: Arena, event: events.RoundBegan) -> Arena:
     fighters = [
@@ -47,12 +40,14 @@ def _round_began(state: Arena, event: events.RoundBegan) -> Arena:
 
 @EVOLVE.on(events.CardsDrawn)
 def _cards_drawn(state: Arena, event: events.CardsDrawn) -> Arena:
-    return replace(state, fighters=_with(state, replace(state.fighter(event.fighter), hand=event.cards)))
+    fighter = replace(state.fighter(event.fighter), hand=event.cards)
+    return replace(state, fighters=fighters_with(state, fighter))
 
 
 @EVOLVE.on(events.CardsKept)
 def _cards_kept(state: Arena, event: events.CardsKept) -> Arena:
-    return replace(state, fighters=_with(state, replace(state.fighter(event.fighter), choice=event.cards)))
+    fighter = replace(state.fighter(event.fighter), choice=event.cards)
+    return replace(state, fighters=fighters_with(state, fighter))
 
 
 @EVOLVE.on(events.BreakChosen)
@@ -111,7 +106,7 @@ def _card_played(state: Arena, event: events.CardPlayed) -> Arena:
     else:
         place = hand.index(card)
         hand = hand[:place] + hand[place + 1 :]
-    fighters = _with(state, replace(fighter, hand=hand, played=(*fighter.played, card)))
+    fighters = fighters_with(state, replace(fighter, hand=hand, played=(*fighter.played, card)))
     return replace(state, fighters=fighters, exchange=exchange or Exchange((event,)), frame=_ANSWER)
 
 
@@ -133,7 +128,7 @@ def _trick_worked(state: Arena, event: events.TrickWorked) -> Arena:
     if event.inflicts is None:
         return state
     victim = replace(state.fighter(event.against), **{event.inflicts: True})
-    return replace(state, fighters=_with(state, victim))
+    return replace(state, fighters=fighters_with(state, victim))
 
 
 @EVOLVE.on(events.BlowLanded)
@@ -144,7 +139,7 @@ def _blow_landed(state: Arena, event: events.BlowLanded) -> Arena:
 @EVOLVE.on(events.Wounded)
 def _wounded(state: Arena, event: events.Wounded) -> Arena:
     fighter = replace(state.fighter(event.fighter), **{event.location: event.total})
-    return replace(state, fighters=_with(state, fighter), frame=_ANSWER)
+    return replace(state, fighters=fighters_with(state, fighter), frame=_ANSWER)
 
 
 @EVOLVE.on(events.Entangled, events.Freed)

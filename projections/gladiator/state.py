@@ -11,7 +11,7 @@ from ...events.gladiator import (
     Location,
 )
 from ..ranking import Ranking
-from ..state import Fighter, State
+from ..state import Fighter, Frame, State
 
 #: In a view, a card that the seat cannot see.
 HIDDEN = "??"
@@ -40,10 +40,6 @@ class Gladiator(Fighter, frozen=True, kw_only=True):
     discards: tuple[str, ...] = ()
     #: Face up this round, blind cards included.
     played: tuple[str, ...] = ()
-
-
-class Frame(Struct, frozen=True, gc=False, tag=True):
-    """What the duel is waiting for."""
 
 
 class AwaitingHands(Frame, frozen=True):

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from ...events import heroic as events
 from ...events.common import DiceRolled, ValueSet, Yielded
 from ..ranking import scored, without
-from ..state import Fold
+from ..state import Fold, fighters_with
 from .state import (
     Attempt,
     AwaitingAction,
@@ -27,12 +27,6 @@ evolve = Fold()
 evolve.tells(events.Taken, events.Held, events.Fumbled, events.ExposureCounted)
 _shared_roll, _shared_set = evolve[DiceRolled], evolve[ValueSet]
 _AWAITING_ACTION = AwaitingAction()
-
-
-def _with(state: HeroicState, fighter: Duelist) -> tuple[Duelist, ...]:
-    fighters = list(state.fighters)
-    fighters[state.names.index(fighter.name)] = fighter
-    return tuple(fighters)
 
 
 def _attempt(state: HeroicState) -> Attempt:
@@ -93,7 +87,7 @@ def _points_granted(state: HeroicState, event: events.PointsGranted) -> HeroicSt
         parries=event.parries,
         granted=event,
     )
-    return replace(state, fighters=_with(state, fighter))
+    return replace(state, fighters=fighters_with(state, fighter))
 
 
 @evolve.on(events.PushChosen)
@@ -149,7 +143,7 @@ def _action_declared(state: HeroicState, event: events.ActionDeclared) -> Heroic
     if target:
         after_knock, after_parry = fighter.just_knocked == target, isinstance(frame, AwaitingFollowUp)
         frame = AwaitingActionRoll(Attempt(name, target, event.move, after_knock, after_parry))
-    fighters = _with(state, paying(fighter, event.left, event.free, ""))
+    fighters = fighters_with(state, paying(fighter, event.left, event.free, ""))
     return replace(state, fighters=fighters, frame=frame, momentum=name, acted=True, passed=(), gained=())
 
 
@@ -157,7 +151,7 @@ def _action_declared(state: HeroicState, event: events.ActionDeclared) -> Heroic
 def _stack_continued(state: HeroicState, event: events.StackContinued) -> HeroicState:
     fighter, attempt = state.fighter(event.fighter), _attempt(state)
     attempt = replace(attempt, continued=True, after_knock=fighter.just_knocked == attempt.target)
-    fighters = _with(state, replace(fighter, just_knocked=""))
+    fighters = fighters_with(state, replace(fighter, just_knocked=""))
     return replace(state, fighters=fighters, frame=AwaitingActionRoll(attempt), gained=())
 
 
@@ -175,7 +169,7 @@ def _threatened(state: HeroicState, event: events.Threatened) -> HeroicState:
 def _answer_declared(state: HeroicState, event: events.AnswerDeclared) -> HeroicState:
     frame, fighter = state.frame, state.fighter(event.fighter)
     assert isinstance(frame, AwaitingAnswer)
-    fighters = _with(state, paying(fighter, event.left, event.free, fighter.just_knocked))
+    fighters = fighters_with(state, paying(fighter, event.left, event.free, fighter.just_knocked))
     return replace(
         state, fighters=fighters, frame=AwaitingDefenceRoll(frame.attempt, frame.total, event.move)
     )
@@ -213,7 +207,7 @@ def _condition_gained(state: HeroicState, event: events.ConditionGained) -> Hero
     if condition == "knocked":
         state = state.with_fighter(event.by, just_knocked=name)
     fighter = gaining(state.fighter(name), condition, event.by)
-    return replace(state, fighters=_with(state, fighter), gained=(*state.gained, (name, condition)))
+    return replace(state, fighters=fighters_with(state, fighter), gained=(*state.gained, (name, condition)))
 
 
 @evolve.on(events.ConditionsEnded)
@@ -230,7 +224,7 @@ def _value_set(state: HeroicState, event: ValueSet) -> HeroicState:
 
 
 def _left_with(state: HeroicState, fighter: Duelist) -> HeroicState:
-    fighters = _with(state, fighter)
+    fighters = fighters_with(state, fighter)
     if "knocked" not in fighter.conditions and "knocked" in state.fighter(fighter.name).conditions:
         fighters = tuple(
             [replace(f, just_knocked="") if f.just_knocked == fighter.name else f for f in fighters]

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from ...events.heroic import Condition, HeroicRules, HeroicSheet, PointsGranted
 from ..ranking import Ranking
-from ..state import Fighter, State
+from ..state import Fighter, Frame, State
 
 
 class Duelist(Fighter, frozen=True, kw_only=True):
@@ -37,10 +37,6 @@ class Attempt(Struct, frozen=True, gc=False):
     after_parry: bool = False
     #: A stack has reached its second part.
     continued: bool = False
-
-
-class Frame(Struct, frozen=True, gc=False, tag=True):
-    """What the duel awaits."""
 
 
 class AwaitingPushes(Frame, frozen=True):

@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from ...events.swashbuckler import SwashbucklerRules, SwashbucklerSheet
 from ..ranking import Ranking, without
-from ..state import Fighter, State
+from ..state import Fighter, Frame, State
 
 
 class Combatant(Fighter, frozen=True, kw_only=True):
@@ -30,10 +30,6 @@ class Blow(Struct, frozen=True, gc=False):
     move: str
     effect: int | None = None
     answer: str = ""
-
-
-class Frame(Struct, frozen=True, gc=False, tag=True):
-    """What is half done."""
 
 
 class AwaitingInitiative(Frame, frozen=True):
