@@ -24,10 +24,6 @@ def faces(cards: Iterable[str]) -> str:
 
 
 def narrate(event: Event) -> str | None:
-    return _narrate_round(event) or _narrate_exchange(event) or _narrate_harm(event)
-
-
-def _narrate_round(event: Event) -> str | None:
     match event:
         case events.RoundBegan(round=number):
             return f"Round {number} begins."
@@ -47,11 +43,6 @@ def _narrate_round(event: Event) -> str | None:
             return _INITIATIVE[reason].format(name)
         case events.InitiativeLapsed():
             return "Nobody has the initiative."
-    return None
-
-
-def _narrate_exchange(event: Event) -> str | None:
-    match event:
         case events.CardPlayed(fighter=name, against=target, role=role):
             card = faces([event.card])
             deed = {
@@ -75,6 +66,20 @@ def _narrate_exchange(event: Event) -> str | None:
             return f"By the chart, {name} only blocks {other}."
         case events.BlowLanded(fighter=name, against=victim, move=move, margin=margin):
             return f"{name}'s {move} blow lands on {victim} for {margin}."
+        case events.Wounded(fighter=name, location=location, total=total, capacity=capacity):
+            now = f"{total} of {capacity}" if total <= capacity else f"{total}, past its {capacity}"
+            return f"{name} takes {_damage(event)} to the {_part(location)}, now {now}."
+        case events.LimbLost(fighter=name, location=location, dropped=dropped):
+            drop = f", and drops the {dropped}" if dropped else ""
+            return f"{name} loses the use of the {_part(location)}{drop}."
+        case events.Entangled(fighter=name, by=attacker):
+            return f"{attacker}'s net entangles {name}."
+        case events.Struggled(fighter=name, value=value, total=total, needed=needed):
+            return f"{name} struggles in the net: {total - value} {value:+} = {total}, needs {needed}."
+        case events.Freed(fighter=name):
+            return f"{name} is free of the net."
+        case events.Fell(fighter=name, fate=fate, lost=lost):
+            return f"{name} falls, {fate} by wounds to the {listed(map(_part, lost))}."
     return None
 
 
@@ -99,25 +104,6 @@ def _compared(event: events.CardsCompared) -> str:
 
 def _side(name: str, total: int, reach: int) -> str:
     return f"{name}'s {total - reach} {reach:+} reach = {total}" if reach else f"{name}'s {total}"
-
-
-def _narrate_harm(event: Event) -> str | None:
-    match event:
-        case events.Wounded(fighter=name, location=location, total=total, capacity=capacity):
-            now = f"{total} of {capacity}" if total <= capacity else f"{total}, past its {capacity}"
-            return f"{name} takes {_damage(event)} to the {_part(location)}, now {now}."
-        case events.LimbLost(fighter=name, location=location, dropped=dropped):
-            drop = f", and drops the {dropped}" if dropped else ""
-            return f"{name} loses the use of the {_part(location)}{drop}."
-        case events.Entangled(fighter=name, by=attacker):
-            return f"{attacker}'s net entangles {name}."
-        case events.Struggled(fighter=name, value=value, total=total, needed=needed):
-            return f"{name} struggles in the net: {total - value} {value:+} = {total}, needs {needed}."
-        case events.Freed(fighter=name):
-            return f"{name} is free of the net."
-        case events.Fell(fighter=name, fate=fate, lost=lost):
-            return f"{name} falls, {fate} by wounds to the {listed(map(_part, lost))}."
-    return None
 
 
 def _damage(wound: events.Wounded) -> str:

@@ -6,30 +6,9 @@ from ..narration import arithmetic, listed
 
 
 def narrate(event: Event) -> str | None:
-    return _roll(event) if isinstance(event, DiceRolled) else _round(event) or _blow(event) or _unsaid(event)
-
-
-def _unsaid(event: Event) -> str | None:
-    # The action that follows says whose turn it was.
-    return "" if isinstance(event, events.TurnBegan) else None
-
-
-def _roll(event: DiceRolled) -> str:
-    name, working = event.fighter, arithmetic(event)
-    if event.purpose == "tie-break":
-        return f"{name} rolls to break the tie: {working}."
-    if event.needed is None:
-        return f"{name} rolls {event.purpose}: {working}."
-    miss = "" if event.success or event.purpose != "attack" else ": a miss"
-    return f"{name} rolls to {event.purpose}: {working}, needs {event.needed}{miss}."
-
-
-def _paid(event: events.Paid) -> str:
-    return f"({event.cost} AP, {event.ap} left)"
-
-
-def _round(event: Event) -> str | None:
     match event:
+        case DiceRolled():
+            return _roll(event)
         case events.RoundBegan(round=number):
             return f"Round {number} begins."
         case events.ApGranted(fighter=name, dexterity=dex, intelligence=wits, ap=ap):
@@ -46,17 +25,14 @@ def _round(event: Event) -> str | None:
             return f"The order is {', '.join(order)}."
         case events.TurnBegan(fighter=name, by_referee=True):
             return f"The referee gives {name} the turn."
+        case events.TurnBegan():
+            return ""  # The action that follows says whose turn it was.
         case events.Waited(fighter=name, asked=asked):
             return f"{name} {'waits' if asked else 'can only wait'} {_paid(event)}."
         case events.Recovered(fighter=name, weapon=weapon):
             return f"{name} recovers the {_called(weapon)} {_paid(event)}."
         case events.Fled(fighter=name):
             return f"{name} flees {_paid(event)}."
-    return None
-
-
-def _blow(event: Event) -> str | None:
-    match event:
         case events.AttackDeclared(fighter=name, target=target, move="bullfight"):
             return f"{name} has a free attack on {target}, which cannot be answered."
         case events.AttackDeclared(fighter=name, target=target, move="bash"):
@@ -90,6 +66,20 @@ def _blow(event: Event) -> str | None:
         case events.Fell(fighter=name, dead=dead):
             return f"{name} {'dies' if dead else 'falls unconscious'}."
     return None
+
+
+def _roll(event: DiceRolled) -> str:
+    name, working = event.fighter, arithmetic(event)
+    if event.purpose == "tie-break":
+        return f"{name} rolls to break the tie: {working}."
+    if event.needed is None:
+        return f"{name} rolls {event.purpose}: {working}."
+    miss = "" if event.success or event.purpose != "attack" else ": a miss"
+    return f"{name} rolls to {event.purpose}: {working}, needs {event.needed}{miss}."
+
+
+def _paid(event: events.Paid) -> str:
+    return f"({event.cost} AP, {event.ap} left)"
 
 
 def _placed(event: events.WoundPlaced) -> str:
