@@ -1,13 +1,11 @@
 """What can be thrown away and made again from the steps: summaries for lists, and snapshots."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import starmap
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import Select, bindparam, delete, select, tuple_, update
+from sqlalchemy import bindparam, delete, select, tuple_, update
 
 from .ledgers import in_force
 from .record import Record, checksum
@@ -53,8 +51,8 @@ class Snapshot(Struct, frozen=True):
         return checksum(*astuple(self)[:-1])
 
 
+# Those that run for every move, or for every duel of an audit, are built once.
 _DUEL = bindparam("duel", type_=summaries.c.duel_id.type)
-_STATUS = ("outcome", "commitment", "revealed", "known")
 _FIELDS = [summaries.c[name] for name in Summary.__struct_fields__]
 _SUMMARY = select(*_FIELDS).where(summaries.c.duel_id == _DUEL)
 _HEAD = select(summaries.c.head, summaries.c.hash, summaries.c.checksum).where(summaries.c.duel_id == _DUEL)
@@ -64,21 +62,8 @@ _MOVE_HEAD = (
     .values({name: bindparam(f"new_{name}") for name in ("head", "hash", "updated", "checksum")})
 )
 _ADVANCE = _MOVE_HEAD.where(summaries.c.head == bindparam("step"), summaries.c.hash == bindparam("prev"))
-_RESTATE = (
-    update(summaries)
-    .where(summaries.c.duel_id == _DUEL)
-    .values({name: bindparam(f"new_{name}") for name in _STATUS})
-)
-_SAME_SEED = summaries.c.commitment == bindparam("commitment")
-_PLAYING_ON = (
-    select(summaries.c.known)
-    .where(_SAME_SEED, summaries.c.outcome.is_(None), summaries.c.revealed == 0)
-    .order_by(summaries.c.known)
-    .limit(1)
-)
-_USING = select(summaries.c.duel_id).where(_SAME_SEED).limit(1)
-_REVEALED = _USING.where(summaries.c.revealed == 1)
-_KNOWN = _USING.where(summaries.c.known == 1)
+_USING = select(summaries.c.known).where(summaries.c.commitment == bindparam("commitment")).limit(1)
+_PLAYING_ON = _USING.where(summaries.c.outcome.is_(None), summaries.c.revealed == 0).order_by("known")
 _LISTED = (
     select(*_FIELDS, labels.c.name, labels.c.archived, forks.c.parent, forks.c.step)
     .select_from(summaries)
@@ -87,17 +72,9 @@ _LISTED = (
 )
 _ONE_LISTED = _LISTED.where(summaries.c.duel_id == _DUEL)
 _ENTRANTS = select(entrants.c.name_key, entrants.c.created).where(entrants.c.duel_id == _DUEL)
-_DROP_ENTRANTS = delete(entrants).where(entrants.c.duel_id == _DUEL)
-_ANY = [select(table.c.duel_id).limit(1) for table in (summaries, entrants)]
 _SNAPSHOTS = select(snapshots).where(snapshots.c.duel_id == _DUEL)
-_LATEST_SNAPSHOT = (
-    _SNAPSHOTS.where(snapshots.c.step <= bindparam("step"), snapshots.c.code == bindparam("code"))
-    .order_by(snapshots.c.step.desc())
-    .limit(1)
-)
 _LAST_SNAPSHOT = _SNAPSHOTS.order_by(snapshots.c.step.desc()).limit(1)
-_DROP_SNAPSHOT = delete(snapshots).where(snapshots.c.duel_id == _DUEL, snapshots.c.step == bindparam("step"))
-_FORGET = [delete(table).where(table.c.duel_id == _DUEL) for table in DERIVED]
+_LATEST = _LAST_SNAPSHOT.where(snapshots.c.step <= bindparam("step"), snapshots.c.code == bindparam("code"))
 
 
 def summary(tx: Transaction, duel: str) -> Summary | None:
@@ -107,7 +84,7 @@ def summary(tx: Transaction, duel: str) -> Summary | None:
 
 def add_summary(tx: Transaction, new: Summary, name_keys: Iterable[str]) -> None:
     tx.insert(summaries, [(*astuple(new), checksum(new.duel_id, new.head, new.hash))])
-    tx.change(_DROP_ENTRANTS, duel=new.duel_id)
+    tx.connection.execute(delete(entrants).filter_by(duel_id=new.duel_id))
     tx.insert(entrants, [(key, new.created, new.duel_id) for key in name_keys])
 
 
@@ -118,7 +95,7 @@ def entered(tx: Transaction, duel: str) -> set[tuple[str, str]]:
 
 def is_empty(tx: Transaction) -> bool:
     """Whether a table that has rows for every duel has none."""
-    return not all(tx.row(query) for query in _ANY)
+    return not all(tx.row(select(table.c.duel_id).limit(1)) for table in (summaries, entrants))
 
 
 def move_head(tx: Transaction, last: Record, *, only_from: tuple[int, str] | None = None) -> bool:
@@ -135,9 +112,9 @@ def noted_head(tx: Transaction, duel: str) -> tuple[int, str] | None:
     return (row[0], row[1]) if row and row[2] == checksum(duel, row[0], row[1]) else None
 
 
-def restate(tx: Transaction, duel: str, status: Sequence[object]) -> None:
+def restate(tx: Transaction, duel: str, status: Mapping[str, object]) -> None:
     """Appending moves a summary's head; this changes the rest, which seldom does."""
-    tx.change(_RESTATE, duel=duel, **{f"new_{name}": new for name, new in zip(_STATUS, status, strict=True)})
+    tx.connection.execute(update(summaries).filter_by(duel_id=duel).values(**status))
 
 
 def seed_in_play(tx: Transaction, commitment: str, *, count_known: bool) -> bool:
@@ -146,39 +123,14 @@ def seed_in_play(tx: Transaction, commitment: str, *, count_known: bool) -> bool
     return row is not None and (count_known or not row[0])
 
 
-def uses_seed(tx: Transaction, commitment: str) -> bool:
-    return tx.row(_USING, commitment=commitment) is not None
-
-
-def seed_known(tx: Transaction, commitment: str) -> bool:
-    return tx.row(_KNOWN, commitment=commitment) is not None
-
-
-def seed_revealed(tx: Transaction, commitment: str) -> bool:
-    return tx.row(_REVEALED, commitment=commitment) is not None
+def uses_seed(tx: Transaction, commitment: str, **status: int) -> bool:
+    """Whether any duel does, of those with this status."""
+    return tx.row(_USING.filter_by(**status), commitment=commitment) is not None
 
 
 def listed(tx: Transaction, duel: str) -> Listed | None:
     row = tx.row(_ONE_LISTED, duel=duel)
     return Listed(*row) if row else None
-
-
-@cache
-def _page(ruleset: bool, fighter: bool, over: bool | None, archived: bool) -> Select[Any]:
-    query, order = _LISTED, summaries.c
-    if fighter:
-        order = entrants.c
-        query = query.join(entrants, entrants.c.duel_id == summaries.c.duel_id)
-        query = query.where(entrants.c.name_key == bindparam("fighter"))
-    if ruleset:
-        query = query.where(summaries.c.ruleset == bindparam("ruleset"))
-    if over is not None:
-        query = query.where(summaries.c.outcome.is_not(None) if over else summaries.c.outcome.is_(None))
-    if not archived:
-        # Spelt so that PostgreSQL expects most rows to pass. Otherwise it sorts the whole table for one page.
-        query = query.where(labels.c.archived.is_distinct_from(1))
-    query = query.where(tuple_(order.created, order.duel_id) < tuple_(bindparam("created"), _DUEL))
-    return query.order_by(order.created.desc(), order.duel_id.desc()).limit(bindparam("most"))
 
 
 def page(
@@ -192,19 +144,24 @@ def page(
     archived: bool = False,
 ) -> list[Listed]:
     """The newest duels that are older than `after`."""
-    rows = tx.rows(
-        _page(ruleset is not None, fighter_key is not None, over, archived),
-        most=most,
-        created=after.created if after else "~",
-        duel=after.duel_id if after else "",
-        ruleset=ruleset,
-        fighter=fighter_key,
-    )
-    return list(starmap(Listed, rows))
+    query, order = _LISTED, summaries.c
+    if fighter_key is not None:
+        order = entrants.c
+        query = query.join(entrants, (order.duel_id == summaries.c.duel_id) & (order.name_key == fighter_key))
+    if ruleset is not None:
+        query = query.where(summaries.c.ruleset == ruleset)
+    if over is not None:
+        query = query.where(summaries.c.outcome.is_not(None) if over else summaries.c.outcome.is_(None))
+    if not archived:
+        # Spelt so that PostgreSQL expects most rows to pass. Otherwise it sorts the whole table for one page.
+        query = query.where(labels.c.archived.is_distinct_from(1))
+    start = (after.created, after.duel_id) if after else ("~", "")
+    query = query.where(tuple_(order.created, order.duel_id) < start).limit(most)
+    return list(starmap(Listed, tx.rows(query.order_by(order.created.desc(), order.duel_id.desc()))))
 
 
 def latest_snapshot(tx: Transaction, duel: str, step: int, code: str) -> Snapshot | None:
-    row = tx.row(_LATEST_SNAPSHOT, duel=duel, step=step, code=code)
+    row = tx.row(_LATEST, duel=duel, step=step, code=code)
     return Snapshot(*row) if row else None
 
 
@@ -219,10 +176,10 @@ def all_snapshots(tx: Transaction, duel: str) -> list[Snapshot]:
 
 def keep_snapshots(tx: Transaction, taken: Sequence[Snapshot]) -> None:
     for each in taken:
-        tx.change(_DROP_SNAPSHOT, duel=each.duel_id, step=each.step)
+        tx.connection.execute(delete(snapshots).filter_by(duel_id=each.duel_id, step=each.step))
     tx.insert(snapshots, [(*astuple(each)[:-1], each.true_checksum()) for each in taken])
 
 
 def forget(tx: Transaction, duel: str) -> None:
-    for statement in _FORGET:
-        tx.change(statement, duel=duel)
+    for table in DERIVED:
+        tx.connection.execute(delete(table).filter_by(duel_id=duel))

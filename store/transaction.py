@@ -58,10 +58,6 @@ class Transaction:
     def row(self, statement: Executable, **values: Any) -> Row | None:
         return self.connection.execute(statement, values).first()
 
-    def change(self, statement: Executable, **values: Any) -> int:
-        """Run an UPDATE or a DELETE, and count its rows."""
-        return self.connection.execute(statement, values).rowcount
-
     def insert(self, table: Table, rows: Sequence[Row]) -> None:
         """Each row has every column, in the table's order."""
         if rows:

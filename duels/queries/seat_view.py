@@ -237,7 +237,7 @@ def _dealt_a_hidden_card(stream: Stream, commitments: set[str]) -> bool:
     """An unfinished relative may have taken a new seed, and still hold cards from one of these."""
     if stream.ruleset.on_draw is None:
         return False
-    secret = {each for each in commitments if not derived.seed_known(stream.tx, each)}
+    secret = {each for each in commitments if not derived.uses_seed(stream.tx, each, known=1)}
     family = (stream.root, *log.descendants(stream.tx, stream.root)) if secret else ()
     return any(
         seen.sealed and seen.record.origin == "seeded" and state.commitment in secret

@@ -80,7 +80,7 @@ class Stream:
     def seed_revealed(self, commitment: str) -> bool:
         """In any duel: a relative's reveal gives away these dice too, though this log cannot show it."""
         same = commitment == self.loaded.commitment
-        return self.loaded.revealed if same else derived.seed_revealed(self.tx, commitment)
+        return self.loaded.revealed if same else derived.uses_seed(self.tx, commitment, revealed=1)
 
     def check_step(self, step: int) -> int:
         if not isinstance(self.head.step, int):

@@ -18,18 +18,16 @@ from .codec import encode
 from .stream import Stream
 
 
-def status(state: DuelState) -> tuple[str | None, str, int, int]:
-    outcome = state.game.outcome
-    return outcome and encode(outcome), state.commitment, int(state.revealed), int(state.known)
+def status(state: DuelState) -> dict[str, Any]:
+    """The part of a summary that play can change, besides its head."""
+    outcome, flags = state.game.outcome, {"revealed": int(state.revealed), "known": int(state.known)}
+    return {"outcome": outcome and encode(outcome), "commitment": state.commitment, **flags}
 
 
 def summary_of(ruleset: RuleSet[Any], first: Record, last: Record, state: DuelState) -> Summary:
     """`first` and `last` are the duel's own records."""
-    names = encode(state.game.names)
-    return Summary(
-        last.duel_id, ruleset.name, state.title, names, first.time, last.step, last.hash, last.time,
-        *status(state),
-    )  # fmt: skip
+    names, head = encode(state.game.names), (last.step, last.hash, last.time)
+    return Summary(last.duel_id, ruleset.name, state.title, names, first.time, *head, **status(state))
 
 
 def _name_keys(summary: Summary) -> list[str]:
