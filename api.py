@@ -214,7 +214,7 @@ class DuelLog:
     def career(self, fighter: str, *, ruleset: str | None = None, forks: bool = False) -> Stats:
         """The same, summed over every stored duel that has a fighter of this name."""
         with self._repository.store.reading() as tx:
-            return stats.of_fighter(tx, storable(fighter), ruleset and get_ruleset(ruleset).name, forks=forks)
+            return stats.of_fighter(tx, storable(fighter), ruleset or None, forks=forks)
 
     @staticmethod
     def rulesets() -> builtins.list[str]:

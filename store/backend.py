@@ -44,12 +44,12 @@ class Backend(ABC):
     def begin(self, connection: Connection, locks: Sequence[str] | None) -> AbstractContextManager[object]:
         """A transaction that holds these locks. A reader's are None."""
 
-    @abstractmethod
     def lock(self, connection: Connection, locks: Sequence[str]) -> bool:
-        """Until this transaction ends, exclude every other writer that names one of these."""
+        """Exclude every other writer that names one of these. False where a writer excludes all anyway."""
+        return False
 
-    @abstractmethod
-    def insert_many(self, cursor: Any, table: Table, sql: str, rows: Sequence[Row]) -> None: ...
+    def insert_many(self, cursor: Any, table: Table, sql: str, rows: Sequence[Row]) -> None:
+        cursor.executemany(sql, rows)
 
     @abstractmethod
     def guards(self, tables: Sequence[Table]) -> Iterator[str]:

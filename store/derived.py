@@ -5,7 +5,7 @@ from itertools import starmap
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import bindparam, delete, select, tuple_, update
+from sqlalchemy import RowMapping, Table, bindparam, delete, select, tuple_, update
 
 from .ledgers import in_force
 from .record import Record, checksum
@@ -30,13 +30,6 @@ class Summary(Struct, frozen=True):
     known: int
 
 
-class Listed(Summary, frozen=True):
-    name: str | None
-    archived: int | None
-    parent: str | None
-    forked_at: int | None
-
-
 class Snapshot(Struct, frozen=True):
     duel_id: str
     step: int
@@ -53,8 +46,7 @@ class Snapshot(Struct, frozen=True):
 
 # Those that run for every move, or for every duel of an audit, are built once.
 _DUEL = bindparam("duel", type_=summaries.c.duel_id.type)
-_FIELDS = [summaries.c[name] for name in Summary.__struct_fields__]
-_SUMMARY = select(*_FIELDS).where(summaries.c.duel_id == _DUEL)
+_SUMMARY = select(*summaries.c[Summary.__struct_fields__]).where(summaries.c.duel_id == _DUEL)
 _HEAD = select(summaries.c.head, summaries.c.hash, summaries.c.checksum).where(summaries.c.duel_id == _DUEL)
 _MOVE_HEAD = (
     update(summaries)
@@ -65,7 +57,7 @@ _ADVANCE = _MOVE_HEAD.where(summaries.c.head == bindparam("step"), summaries.c.h
 _USING = select(summaries.c.known).where(summaries.c.commitment == bindparam("commitment")).limit(1)
 _PLAYING_ON = _USING.where(summaries.c.outcome.is_(None), summaries.c.revealed == 0).order_by("known")
 _LISTED = (
-    select(*_FIELDS, labels.c.name, labels.c.archived, forks.c.parent, forks.c.step)
+    select(summaries, labels.c.name, labels.c.archived, forks.c.parent, forks.c.step.label("forked_at"))
     .select_from(summaries)
     .outerjoin(labels, (labels.c.duel_id == summaries.c.duel_id) & in_force(labels))
     .outerjoin(forks, forks.c.duel_id == summaries.c.duel_id)
@@ -83,9 +75,8 @@ def summary(tx: Transaction, duel: str) -> Summary | None:
 
 
 def add_summary(tx: Transaction, new: Summary, name_keys: Iterable[str]) -> None:
-    tx.insert(summaries, [(*astuple(new), checksum(new.duel_id, new.head, new.hash))])
-    tx.connection.execute(delete(entrants).filter_by(duel_id=new.duel_id))
-    tx.insert(entrants, [(key, new.created, new.duel_id) for key in name_keys])
+    tx.bulk_insert(summaries, [(*astuple(new), checksum(new.duel_id, new.head, new.hash))])
+    tx.bulk_insert(entrants, [(key, new.created, new.duel_id) for key in name_keys])
 
 
 def entered(tx: Transaction, duel: str) -> set[tuple[str, str]]:
@@ -128,22 +119,21 @@ def uses_seed(tx: Transaction, commitment: str, **status: int) -> bool:
     return tx.row(_USING.filter_by(**status), commitment=commitment) is not None
 
 
-def listed(tx: Transaction, duel: str) -> Listed | None:
-    row = tx.row(_ONE_LISTED, duel=duel)
-    return Listed(*row) if row else None
+def listed(tx: Transaction, duel: str) -> RowMapping | None:
+    return tx.connection.execute(_ONE_LISTED, {"duel": duel}).mappings().first()
 
 
 def page(
     tx: Transaction,
     most: int,
-    after: Summary | None = None,
+    after: tuple[str, str] | None = None,
     *,
     ruleset: str | None = None,
     fighter_key: str | None = None,
     over: bool | None = None,
     archived: bool = False,
-) -> list[Listed]:
-    """The newest duels that are older than `after`."""
+) -> Sequence[RowMapping]:
+    """The newest duels that are older than `after`, which is a time and an id."""
     query, order = _LISTED, summaries.c
     if fighter_key is not None:
         order = entrants.c
@@ -155,9 +145,8 @@ def page(
     if not archived:
         # Spelt so that PostgreSQL expects most rows to pass. Otherwise it sorts the whole table for one page.
         query = query.where(labels.c.archived.is_distinct_from(1))
-    start = (after.created, after.duel_id) if after else ("~", "")
-    query = query.where(tuple_(order.created, order.duel_id) < start).limit(most)
-    return list(starmap(Listed, tx.rows(query.order_by(order.created.desc(), order.duel_id.desc()))))
+    query = query.where(tuple_(order.created, order.duel_id) < (after or ("~", ""))).limit(most)
+    return tx.connection.execute(query.order_by(order.created.desc(), order.duel_id.desc())).mappings().all()
 
 
 def latest_snapshot(tx: Transaction, duel: str, step: int, code: str) -> Snapshot | None:
@@ -180,6 +169,6 @@ def keep_snapshots(tx: Transaction, taken: Sequence[Snapshot]) -> None:
     tx.insert(snapshots, [(*astuple(each)[:-1], each.true_checksum()) for each in taken])
 
 
-def forget(tx: Transaction, duel: str) -> None:
-    for table in DERIVED:
+def forget(tx: Transaction, duel: str, tables: Iterable[Table] = DERIVED) -> None:
+    for table in tables:
         tx.connection.execute(delete(table).filter_by(duel_id=duel))

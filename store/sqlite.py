@@ -12,7 +12,7 @@ from typing import Any, cast
 
 from sqlalchemy import Connection, Engine, Table
 
-from .backend import BUSY, REFUSAL, Backend, Row, pooled
+from .backend import BUSY, REFUSAL, Backend, pooled
 
 if sys.platform != "win32":
     import fcntl
@@ -131,13 +131,6 @@ class SQLite(Backend):
                 if time.monotonic() > deadline:
                     raise TimeoutError(BUSY) from None
                 time.sleep(0.001)
-
-    def lock(self, connection: Connection, locks: Sequence[str]) -> bool:
-        """A writer has the whole file already."""
-        return False
-
-    def insert_many(self, cursor: Any, table: Table, sql: str, rows: Sequence[Row]) -> None:
-        cursor.executemany(sql, rows)
 
     def guards(self, tables: Sequence[Table]) -> Iterator[str]:
         abort, fail = (f"BEGIN SELECT RAISE({how}, '{REFUSAL}'); END" for how in ("ABORT", "FAIL"))

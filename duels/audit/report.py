@@ -22,7 +22,7 @@ from ..formats.jsonl import Copy
 from ..queries.seat_view import project, read_seat
 from ..repository import snapshots
 from ..repository.codec import UNDECODABLE, decode_opened
-from ..repository.lookup import listing
+from ..repository.lookup import listing_of
 from ..repository.summaries import is_listed, summary_of
 from .rederive import Rederivation
 from .tallies import Ruled, Tally, rulings, tallies
@@ -80,8 +80,8 @@ def audit_copy(copy: Copy, head: str | None = None) -> Audit:
 
 def audit_stored(tx: Transaction, duel: str, head: str | None = None, seat: str = REFEREE) -> Audit:
     """Nothing derived is trusted here: it is checked against the steps instead."""
-    if seat != REFEREE and (summary := derived.listed(tx, duel)):
-        seat = read_seat(seat, listing(summary).fighters)
+    if seat != REFEREE and derived.summary(tx, duel):
+        seat = read_seat(seat, listing_of(tx, duel).fighters)
     records = log.read(tx, duel)
     if not records:
         return failed(duel, Problem("chain", duel, 0, "Other rows speak of this duel, but it has no steps."))

@@ -7,6 +7,7 @@ from json import detect_encoding
 from typing import IO, Annotated, Any
 
 from msgspec import Meta, MsgspecError, Struct, json
+from msgspec.structs import asdict
 
 from ...errors import MalformedInput
 from ...events import limits
@@ -61,31 +62,15 @@ _ROWS = json.Decoder(Row)
 
 
 def _row(seen: Seen, seed: str | None, name: str | None) -> str:
-    record, sealed = seen.record, bool(seen.sealed)
-    events = json.decode(record.events)
-    if sealed:
+    fields = asdict(seen.record)
+    del fields["parent"]
+    fields |= {key: json.decode(fields[key]) for key in ("input", "events")}
+    if seen.sealed:
         # The rest stay as they were stored, not as they were upcast.
-        events = [
-            shown if type(shown) is Hidden else each for shown, each in zip(seen.events, events, strict=True)
-        ]
-    row = Row(
-        record.format,
-        record.duel_id,
-        record.step,
-        record.prev,
-        None if sealed else json.decode(record.input),
-        record.author,
-        record.time,
-        record.origin,
-        record.rules_version,
-        None if sealed else record.salt,
-        events,
-        record.hash,
-        sealed,
-        seed,
-        name,
-    )
-    return encode(row) + "\n"
+        pairs = zip(seen.events, fields["events"], strict=True)
+        events = [shown if type(shown) is Hidden else stored for shown, stored in pairs]
+        fields |= {"input": None, "salt": None, "events": events, "sealed": True}
+    return encode(Row(**fields, seed=seed, name=name)) + "\n"
 
 
 def write(view: SeatView, *, with_secrets: bool, whole_ancestors: bool) -> Iterator[str]:
@@ -160,23 +145,9 @@ def _add(copy: Copy, row: Row) -> None:
         input, events = "" if row.sealed else encode(given), encode(row.events)
     except RecursionError:
         raise MalformedInput("This is not a step of a duel: it is nested too deeply.") from None
-    copy.records.append(
-        Record(
-            row.duel_id,
-            row.step,
-            row.format,
-            row.prev,
-            input,
-            row.author,
-            row.time,
-            row.origin,
-            row.rules_version,
-            row.salt or "",
-            events,
-            row.hash,
-            parent,
-        )
-    )
+    fields: dict[str, Any] = {name: getattr(row, name, None) for name in Record.__struct_fields__}
+    fields |= {"input": input, "events": events, "salt": row.salt or "", "parent": parent}
+    copy.records.append(Record(**fields))
     if row.seed:
         copy.seeds[row.hash] = row.seed
     if row.name:

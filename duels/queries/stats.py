@@ -9,8 +9,8 @@ from ...commands.names import name_key
 from ...errors import DuellogError, NotFound, quote
 from ...events.inputs import REFEREE, Move
 from ...projections.statistics import FighterStats, count_events
-from ...store import derived
 from ...store.transaction import Transaction
+from ..repository.lookup import Listing, page
 from ..repository.stream import UNPLAYABLE, Stream
 from .seat_view import SeatView
 
@@ -42,20 +42,20 @@ def of_duel(view: SeatView) -> Stats:
     return Stats(1, fighters)
 
 
-def _entered(tx: Transaction, key: str, ruleset: str | None) -> Iterator[derived.Listed]:
+def _entered(tx: Transaction, fighter: str, ruleset: str | None) -> Iterator[Listing]:
     after = None
-    while page := derived.page(tx, _PAGE, after, ruleset=ruleset, fighter_key=key, archived=True):
-        yield from page
-        after = page[-1]
+    while duels := page(tx, ruleset, fighter, None, True, _PAGE, after):
+        yield from duels
+        after = duels[-1].id
 
 
 def of_fighter(tx: Transaction, typed: str, ruleset: str | None, *, forks: bool) -> Stats:
     """A fork repeats its parent's steps, so it counts only on request."""
     key, stats, spelling = name_key(typed), FighterStats(), None
     left_out, causes = Counter[str](), dict[str, DuellogError]()
-    for row in _entered(tx, key, ruleset):
+    for row in _entered(tx, typed, ruleset):
         if forks or row.parent is None:
-            stream = Stream(tx, row.duel_id)
+            stream = Stream(tx, row.id)
             try:
                 names, _ = stream.now.game.names, stream.tail()
             except UNPLAYABLE as error:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from msgspec import Struct, json
+from sqlalchemy import RowMapping
 
 from ...commands.names import name_key
 from ...errors import MalformedInput, NotFound, StoreError, quote
@@ -10,7 +11,6 @@ from ...projections.narration import listed
 from ...projections.state import Outcome
 from ...store import derived, log
 from ...store.database import Store
-from ...store.derived import Listed
 from ...store.transaction import Transaction
 from ..decider.registry import get_ruleset
 from ..notation.text import storable
@@ -79,38 +79,27 @@ def page(
         raise MalformedInput(f"{quote(status)} is not a status.", "A duel is live or over.")
     if not 1 <= limit < 2**31:
         raise MalformedInput(f"A page cannot hold {limit} duels.")
+    last = None if after is None else derived.summary(tx, resolve(tx, after))
     rows = derived.page(
         tx,
         limit,
-        None if after is None else derived.summary(tx, resolve(tx, after)),
+        (last.created, last.duel_id) if last else None,
         ruleset=None if ruleset is None else get_ruleset(ruleset).name,
         fighter_key=None if fighter is None else name_key(storable(fighter)),
         over=_STATUSES[status],
         archived=archived,
     )
-    return list(map(listing, rows))
+    return list(map(_listing, rows))
 
 
-def listing(row: Listed) -> Listing:
+def _listing(row: RowMapping) -> Listing:
+    values = {**row, "id": row["duel_id"], "step": row["head"], "archived": bool(row["archived"])}
     try:
-        fighters = json.decode(row.fighters, type=list[str])
-        outcome = json.decode(row.outcome or "null", type=Outcome | None)
+        values["fighters"] = json.decode(row["fighters"], type=list[str])
+        values["outcome"] = json.decode(row["outcome"] or "null", type=Outcome | None)
     except UNDECODABLE:
-        raise _unlisted(row.duel_id) from None
-    return Listing(
-        id=row.duel_id,
-        name=row.name,
-        title=row.title,
-        ruleset=row.ruleset,
-        fighters=fighters,
-        step=row.head,
-        outcome=outcome,
-        created=row.created,
-        updated=row.updated,
-        archived=bool(row.archived),
-        parent=row.parent,
-        forked_at=row.forked_at,
-    )
+        raise _unlisted(row["duel_id"]) from None
+    return Listing(**{name: values[name] for name in Listing.__struct_fields__})
 
 
 def _unlisted(duel: str) -> StoreError:
@@ -121,7 +110,7 @@ def listing_of(tx: Transaction, duel: str) -> Listing:
     row = derived.listed(tx, duel)
     if row is None:
         raise _unlisted(duel)
-    return listing(row)
+    return _listing(row)
 
 
 def tree(tx: Transaction, duel: str) -> list[Listing]:

@@ -10,6 +10,7 @@ from ...store import derived, log
 from ...store.backend import EVERYTHING
 from ...store.chain import Problem, check_chain
 from ...store.database import Store
+from ...store.tables import entrants
 from ...store.transaction import Transaction
 from . import summaries
 from .lookup import id_pages
@@ -53,7 +54,9 @@ def _write(tx: Transaction, duel: str, wanted: Derived | Problem | None) -> None
     elif derived.summary(tx, duel) is None and not log.lost(tx, duel, log.read(tx, duel)):
         # A damaged duel stays in the lists if it can, where it also keeps its seed from becoming public.
         with suppress(StoreError, *UNPLAYABLE):
-            summaries.add_summary(tx, summaries.derive(Stream(tx, duel)).summary)
+            summary = summaries.derive(Stream(tx, duel)).summary
+            derived.forget(tx, duel, [entrants])
+            summaries.add_summary(tx, summary)
 
 
 def _mend(store: Store, stale: Sequence[tuple[str, Derived | Problem | None]]) -> None:

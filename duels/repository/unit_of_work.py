@@ -83,7 +83,7 @@ class UnitOfWork:
         history = History(stream.ruleset, stream.at(step), _EVERY_STEP, stream.at)
         work = cls(stream.tx, _new_id(stream.tx), history, stream, stream.record_at(step).hash)
         events = decide_fork(stream.ruleset, history.now, fork)
-        work._record(fork, events, history.after(step, events), author, "typed", fork.parent)
+        work._record(fork, events, history.after(step, events), author, "typed")
         return work
 
     @property
@@ -98,21 +98,14 @@ class UnitOfWork:
         self._record(given, events, state, author, origin)
         return events
 
-    def _record(
-        self,
-        given: Input,
-        events: list[Event],
-        state: DuelState,
-        by: str,
-        origin: str,
-        parent: str | None = None,
-    ) -> None:
+    def _record(self, given: Input, events: list[Event], state: DuelState, by: str, origin: str) -> None:
         version, text = self.ruleset.version, encode(events)
         if self.base and not self.records:
             self.base.check_version(self._start.step)
         # Room is left for the input and the envelope, so that every stored step can be exported.
         if len(text.encode()) > limits.JSONL_LINE_BYTES * 0.9:
             raise IllegalMove("Under these rules that one step would be too large to store.")
+        parent = given.parent if isinstance(given, inputs.Fork) else None
         record = seal(
             self._prev, self.duel, state.step, encode(given), by, self._time, origin, version, text, parent
         )
