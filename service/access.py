@@ -1,5 +1,6 @@
 """What only the service asks of the store: whom a token lets in, and what they may follow."""
 
+import secrets
 from collections.abc import Sequence
 
 from ..duels.notation.text import storable
@@ -13,7 +14,7 @@ from ..events.inputs import REFEREE, SPECTATOR
 from ..store import ledgers, log
 from ..store.transaction import Transaction
 from . import tokens
-from .tokens import Holder, Unauthorized
+from .tokens import NO_DUEL, OWNER, Holder, Unauthorized
 
 _BATCH = 200
 
@@ -24,8 +25,11 @@ class Access:
         self._repository, self.store, self.owners_digest = repository, repository.store, owners_digest
 
     def owners_token(self, *, alone: bool = False) -> str:
-        with self.store.writing(tokens.OWNER) as tx:
-            return tokens.issue_to_owner(tx, alone=alone)
+        """One more token for the owner: a second server's start must not lock the first one's owner out."""
+        with self.store.writing(OWNER) as tx:
+            for seat in ledgers.seats_with_tokens(tx, NO_DUEL) if alone else ():
+                ledgers.keep_token(tx, NO_DUEL, seat, "")
+            return tokens.issue(tx, NO_DUEL, f"{OWNER} {secrets.token_hex(8)}")
 
     def _holders(self, tx: Transaction, shown: Sequence[str]) -> list[Holder]:
         """The first token must be good. Any other that has been replaced is passed over."""

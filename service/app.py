@@ -11,18 +11,11 @@ from litestar import Litestar, Request, Response, Router, get
 from litestar.datastructures import State
 from litestar.params import FromPath
 
-from ..api import DuelLog
 from ..duels.formats.html import static_files
 from ..errors import NotFound
 from ..events import limits
-from ..store.sqlite import SQLite
 from . import problems
-from .access import Access
 from .auth import Service, admit
-from .executors import Executors
-from .feed import Feeds
-from .group_commit import GroupCommit
-from .jobs import JobQueue
 from .openapi import document
 from .routes import analysis, reading, store, writing
 from .schemas import Health
@@ -74,15 +67,6 @@ def _document() -> bytes:
 async def openapi(request: Request[Any, Any, Any]) -> Response[bytes]:
     service: Service = request.app.state.service
     return Response(await service.run.long(_document), media_type="application/json")
-
-
-def service_of(log: DuelLog, access: Access, db: str, url: str | None) -> Service:
-    local = isinstance(access.store.backend, SQLite)
-    run = Executors(networked=not local)
-    commits = GroupCommit(access.store, run.play, shared=local)
-    jobs = JobQueue("Too much analysis is waiting already.")
-    bots = JobQueue("Too many bots are waiting to move already.")
-    return Service(db, url, log, access, run, commits, Feeds(access, run), jobs, bots)
 
 
 def app_of(service: Service) -> Litestar:

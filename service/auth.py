@@ -10,9 +10,10 @@ from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 from litestar.params import QueryParameter
 
-from ..api import DuelLog
+from ..api import DuelLog, repository_of
 from ..errors import Forbidden, MalformedInput, nearest, quote
 from ..events.inputs import REFEREE, SPECTATOR
+from ..store.sqlite import SQLite
 from .access import Access
 from .executors import Executors
 from .feed import Feeds
@@ -34,18 +35,19 @@ Limit = Annotated[int, QueryParameter(ge=1, le=1000, description="The most that 
 After = Annotated[str | None, QueryParameter(description="The `next` of the page before.")]
 
 
-@dataclass(frozen=True)
 class Service:
-    db: str
-    url: str | None
-    log: DuelLog
-    access: Access
-    run: Executors
-    commits: GroupCommit
-    feeds: Feeds
-    analysis: JobQueue
-    #: A bot's move is play, so it has a process of its own and never waits for analysis.
-    bots: JobQueue
+    """The parts of one server. `owners_digest` is set where it was given the owner's token."""
+
+    def __init__(self, log: DuelLog, db: str, url: str | None, owners_digest: str | None) -> None:
+        self.log, self.db, self.url = log, db, url
+        self.access = Access(repository_of(log), owners_digest)
+        local = isinstance(self.access.store.backend, SQLite)
+        self.run = Executors(networked=not local)
+        self.commits = GroupCommit(self.access.store, self.run.play, shared=local)
+        self.feeds = Feeds(self.access, self.run)
+        self.analysis = JobQueue("Too much analysis is waiting already.")
+        # A bot's move is play, so it has a process of its own and never waits for analysis.
+        self.bots = JobQueue("Too many bots are waiting to move already.")
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,11 @@ from contextlib import suppress
 
 import uvicorn
 
-from ..api import DuelLog, repository_of
+from ..api import DuelLog
 from ..duels.repository.repository import default_store
 from ..errors import DuellogError, MalformedInput, quote
 from . import tokens
-from .access import Access
-from .app import app_of, service_of
+from .app import app_of
 from .auth import Service
 from .middleware import SecurityMiddleware, is_loopback
 
@@ -94,10 +93,9 @@ def serve(
     url, given = url and _read_url(url), _given_token(replace_token)
     with _listen(host, port) as listener, DuelLog(db) as log:
         bound, port = listener.getsockname()[:2]
-        access = Access(repository_of(log), given and tokens.digest(given))
-        token = None if given else access.owners_token(alone=replace_token)
+        service = Service(log, db, url, given and tokens.digest(given))
+        token = None if given else service.access.owners_token(alone=replace_token)
         name = socket.gethostname() if bound in ("0.0.0.0", "::") else f"[{bound}]" if ":" in bound else bound
-        service = service_of(log, access, db, url)
         _log_to_stderr()
         config = uvicorn.Config(
             SecurityMiddleware(app_of(service), url, local=is_loopback(bound)),

@@ -15,7 +15,7 @@ from ..store.transaction import Transaction
 
 OWNER = "owner"
 #: The owner's tokens are filed under this, which is no duel's id.
-_NO_DUEL = ""
+NO_DUEL = ""
 
 
 class Unauthorized(Refusal):
@@ -44,20 +44,13 @@ def issue(tx: Transaction, duel: str, seat: str) -> str:
     return token
 
 
-def issue_to_owner(tx: Transaction, *, alone: bool) -> str:
-    """One more token for the owner: a second server's start must not lock the first one's owner out."""
-    for seat in ledgers.seats_with_tokens(tx, _NO_DUEL) if alone else ():
-        ledgers.keep_token(tx, _NO_DUEL, seat, "")
-    return issue(tx, _NO_DUEL, f"{OWNER} {secrets.token_hex(8)}")
-
-
 def holder_of(tx: Transaction, token: str, owners_digest: str | None) -> Holder | None:
     """Where the server was given the owner's token, no stored one stands in for it."""
     hashed = digest(token)
     if owners_digest and secrets.compare_digest(hashed, owners_digest):
         return THE_OWNER
     found = ledgers.holder(tx, hashed)
-    if found and found[0] == _NO_DUEL:
+    if found and found[0] == NO_DUEL:
         return None if owners_digest else THE_OWNER
     return Holder(*found) if found else None
 

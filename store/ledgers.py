@@ -1,7 +1,6 @@
 """Primary data that is no step: seeds, retry keys, names, tokens and standing orders."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 from msgspec import Struct, json
@@ -80,11 +79,6 @@ def last_step_noted(tx: Transaction, duel: str) -> int:
 def seed(tx: Transaction, commitment: str) -> str | None:
     row = tx.row(_SEED, commitment=commitment)
     return str(row[0]) if row else None
-
-
-def all_seeds(tx: Transaction) -> Iterator[Row]:
-    """Each commitment with its seed."""
-    return chain.from_iterable(tx.pages(seeds))
 
 
 def keep_seed(tx: Transaction, commitment: str, secret: str) -> None:

@@ -9,6 +9,7 @@ from ...processes import Processes, worker_count
 from ...store import derived, ledgers, log
 from ...store.chain import Problem
 from ...store.database import Store
+from ...store.tables import seeds
 from ..decider import dice
 from ..decider.registry import all_installed
 from ..repository.lookup import id_pages
@@ -71,7 +72,8 @@ def _stray_damage(store: Store) -> list[str]:
             faults = store.backend.faults(tx.connection)
             if any(
                 dice.commitment_of(seed) != commitment and not derived.uses_seed(tx, commitment)
-                for commitment, seed in ledgers.all_seeds(tx)
+                for page in tx.pages(seeds)
+                for commitment, seed in page
             ):
                 faults.append("A seed is not the one that its commitment was made for.")
             strays = {what for what, duel in ledgers.all_damaged(tx) if log.head(tx, duel) is None}
