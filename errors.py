@@ -1,8 +1,10 @@
 """Every error that duellog raises on purpose."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from traceback import walk_tb
 from typing import Self
 
 
@@ -81,11 +83,19 @@ def placed(source: str | None, line: int | None = None) -> Iterator[None]:
 
 def located(error: BaseException) -> str:
     """A crash, with the line that raised it."""
-    trace = error.__traceback__
-    while trace and trace.tb_next:
-        trace = trace.tb_next
-    place = f" ({trace.tb_frame.f_code.co_filename}, line {trace.tb_lineno})" if trace else ""
-    return f"{type(error).__name__}: {error}{place}"
+    frame, line = list(walk_tb(error.__traceback__))[-1]
+    return f"{type(error).__name__}: {error} ({frame.f_code.co_filename}, line {line})"
+
+
+def from_plug_in(error: BaseException) -> bool:
+    """Whether it came up through code that is not ours, Python's or msgspec's."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__))
+    foreign = {name.partition(".")[0] for name in modules} - {
+        __package__,
+        "msgspec",
+        *sys.stdlib_module_names,
+    }
+    return isinstance(error, RuleSetError) or bool(foreign)
 
 
 def quote(text: object) -> str:

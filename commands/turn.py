@@ -2,7 +2,7 @@
 
 from typing import Generic, TypeVar
 
-from ..errors import IllegalMove
+from ..errors import IllegalMove, RuleSetError
 from ..events.common import DiceRolled, DuelEnded, Event, Modifier
 from ..events.limits import EVENTS_A_STEP
 from ..projections.state import Fold, State
@@ -29,6 +29,8 @@ class Turn(Generic[S]):
             )
         events.append(event)
         self.state = self._evolve[type(event)](self.state, event)
+        if self.state is None:
+            raise RuleSetError(f"The fold of {type(event).__name__} returns no state.")
 
     def roll(
         self,

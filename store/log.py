@@ -63,9 +63,9 @@ def _ancestry() -> Select[Any]:
 
 
 def _descendants() -> Select[Any]:
-    place = select(forks.c.duel_id, forks.c.parent, forks.c.step)
-    below = place.where(forks.c.parent == _DUEL).cte("below", recursive=True)
-    return select(below.union(place.where(forks.c.parent == below.c.duel_id)))
+    below = select(forks.c.duel_id).where(forks.c.parent == _DUEL).cte("below", recursive=True)
+    below = below.union(select(forks.c.duel_id).where(forks.c.parent == below.c.duel_id))
+    return select(forks).where(forks.c.duel_id.in_(select(below)))
 
 
 def _ids(*tables: Table) -> Select[Any]:
@@ -178,9 +178,9 @@ def ancestry(tx: Transaction, duel: str) -> list[Record]:
     return list(starmap(Record, tx.rows(_ANCESTRY, duel=duel)))
 
 
-def descendants(tx: Transaction, duel: str) -> dict[str, tuple[str, int]]:
-    """Every fork below this duel, with its parent and the step where it leaves it."""
-    return {child: (parent, step) for child, parent, step in tx.rows(_DESCENDANTS, duel=duel)}
+def descendants(tx: Transaction, duel: str) -> list[Record]:
+    """The record of every fork below this duel."""
+    return list(starmap(Record, tx.rows(_DESCENDANTS, duel=duel)))
 
 
 def _own_steps(tx: Transaction, duel: str, first: int, last: int) -> list[Record]:

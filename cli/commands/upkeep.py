@@ -54,9 +54,14 @@ def rebuild(context: typer.Context, json: Json = False) -> None:
     else:
         for each in done.damaged:
             where = "" if each.step is None else f", step {each.step}"
-            say(line(("DAMAGED", "bold red"), f" {each.duel}{where}: {each.message}"))
+            say(
+                line(
+                    ("SKIPPED" if each.check == "rules" else "DAMAGED", "bold red"),
+                    f" {each.duel}{where}: {each.message}",
+                )
+            )
         mended = f"{done.mended:,} mended" if done.mended else "none needed mending"
         say(f"Rebuilt {counted(done.duels - len(done.damaged), 'duel')}: {mended}.")
         if done.damaged:
-            say(f"Left {counted(len(done.damaged), 'damaged duel')} untouched. duellog audit tells more.")
+            say(f"Left {counted(len(done.damaged), 'duel')} untouched. duellog audit tells more.")
     raise typer.Exit(0 if done.ok else 1)

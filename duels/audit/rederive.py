@@ -12,7 +12,7 @@ from ...commands.invariants import Transition, first_broken
 from ...commands.questions import DrawQuestion, RollQuestion
 from ...commands.ruleset import RuleSet
 from ...commands.setup import read_house_rules, read_sheets
-from ...errors import MalformedInput, Refusal, located, quote
+from ...errors import MalformedInput, Refusal, from_plug_in, located, quote
 from ...events import inputs, limits
 from ...events.common import Event
 from ...events.inputs import REFEREE, SPECTATOR, Input
@@ -22,7 +22,6 @@ from ...store.record import Record
 from ..decider import dice
 from ..decider.decide import decide, decide_fork, decide_opening
 from ..decider.evolve import UNOPENED, History
-from ..decider.registry import is_built_in
 from ..decider.setup import SetUp
 from ..decider.state import DuelState, seeded_answer
 from ..notation.lines import write_line
@@ -94,12 +93,11 @@ class Rederivation:
             try:
                 self._check(record)
             except Exception as error:
-                # The built-in rules take every true log, so there it is the log that is wrong.
-                if isinstance(error, _Wrong) or is_built_in(self.ruleset):
+                if from_plug_in(error):
+                    self.crash = Problem("rules", record.duel_id, record.step, located(error))
+                else:
                     why = error if isinstance(error, _Wrong) else f"Its events cannot be played: {error!r}."
                     self.rules_problem = Problem("rules", record.duel_id, record.step, str(why))
-                else:
-                    self.crash = Problem("rules", record.duel_id, record.step, located(error))
                 return
             if record.step in self._returns:
                 self._marks_at[record.step] = self._marks

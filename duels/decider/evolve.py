@@ -82,6 +82,7 @@ class History:
         for index, event in enumerate(events):
             if handler := handler_of(type(event)):
                 game = handler(game, event)
+                assert game is not None, f"The fold of {type(event).__name__} returns no state."
             else:
                 state = self._around(played(state, step, events[start:index], game), event, events)
                 game, start = state.game, index + 1

@@ -50,10 +50,6 @@ def all_installed() -> bool:
     return not _registered
 
 
-def is_built_in(ruleset: RuleSet[Any]) -> bool:
-    return ruleset.name in _BUILT_IN and ruleset is _load(ruleset.name)
-
-
 def _plug_ins() -> dict[str, Any]:
     # Imported late: scanning installed packages is slow, and most commands never need it.
     from importlib.metadata import entry_points

@@ -82,8 +82,9 @@ def write(view: SeatView, *, with_secrets: bool, whole_ancestors: bool) -> Itera
         record = each.record
         if record.parent is not None and whole:
             ancestor = SeatView(stream.relative(record.parent), REFEREE)
-            for later in ancestor.stored_records(record.step + 1):
-                yield _row(later, ancestor.seed(later, with_secrets=with_secrets), None)
+            with ancestor.stream.blaming_damage():
+                for later in ancestor.stored_records(record.step + 1):
+                    yield _row(later, ancestor.seed(later, with_secrets=with_secrets), None)
         first = index == 0 or record.parent is not None
         named = first and (whole or record.duel_id == stream.duel)
         name = ledgers.label(stream.tx, record.duel_id).name if named else None

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ...commands.names import find_name, name_key
 from ...commands.questions import MoveQuestion
-from ...errors import MalformedInput, NotFound, expect_type, quote
+from ...errors import DuellogError, MalformedInput, NotFound, expect_type, quote
 from ...events.common import Event, SecretEvent
 from ...events.inputs import REFEREE, SPECTATOR, FighterInput, Fork, Input
 from ...events.table import Committed, Hidden, Opened, Revealed, SecretNoted, Undone
@@ -224,45 +224,53 @@ def is_public(stream: Stream, *, ever: bool = False) -> bool:
     commitments = set(filter(None, map(commitment_in, steps)))
     if any(derived.seed_in_play(stream.tx, each, count_known=not ever) for each in commitments):
         return False
-    if _dealt_a_hidden_card(stream, commitments):
+    seen = project(records, steps, SPECTATOR)
+    hidden = next((each.record for each in seen if each.sealed and each.fighter), None)
+    # Whoever shares a later hidden step shares the first.
+    if hidden and any(_plays_on(stream, duel, ever) for duel in _sharers(stream, hidden)):
         return False
-    for seen in project(records, steps, SPECTATOR):
-        if seen.sealed and seen.fighter:
-            # Whoever shares a later step shares this one.
-            return not any(_plays_on(stream, duel, ever) for duel in _sharers(stream, seen.record))
-    return True
+    return stream.ruleset.on_draw is None or not _dealt_a_hidden_card(stream, commitments)
 
 
 def _dealt_a_hidden_card(stream: Stream, commitments: set[str]) -> bool:
     """An unfinished relative may have taken a new seed, and still hold cards from one of these."""
-    if stream.ruleset.on_draw is None:
-        return False
     secret = {each for each in commitments if not derived.uses_seed(stream.tx, each, known=1)}
-    family = (stream.root, *log.descendants(stream.tx, stream.root)) if secret else ()
-    return any(
-        seen.sealed and seen.record.origin == "seeded" and state.commitment in secret
-        for duel in family
-        if _plays_on(stream, duel, ever=False)
-        for seen, state, _ in SeatView(stream.relative(duel), SPECTATOR).walk()
-    )
+    ours = {fork.duel_id for fork in stream.ancestry}
+    # Another line that left when the seeds were public already has no secret in them.
+    family = _family(stream, stream.root, lambda fork: fork.duel_id in ours or not _began_known(fork))
+    try:
+        return any(
+            seen.sealed and seen.record.origin == "seeded" and state.commitment in secret
+            for duel in family
+            if secret and _plays_on(stream, duel, ever=False)
+            for seen, state, _ in SeatView(stream.relative(duel), SPECTATOR).walk()
+        )
+    except DuellogError:
+        # One that cannot be read may hold any.
+        return True
 
 
-def _sharers(stream: Stream, record: Record) -> list[str]:
-    children: dict[str, list[str]] = {}
-    for child, (parent, step) in log.descendants(stream.tx, record.duel_id).items():
-        if parent != record.duel_id or step >= record.step:
-            children.setdefault(parent, []).append(child)
-    sharers = [record.duel_id]
-    for duel in sharers:
-        sharers += children.pop(duel, [])
-    return sharers
+def _family(stream: Stream, top: str, follows: Callable[[Record], bool]) -> list[str]:
+    """A duel and those below it, through the forks that `follows` accepts."""
+    children: dict[str | None, list[str]] = {}
+    for fork in filter(follows, log.descendants(stream.tx, top)):
+        children.setdefault(fork.parent, []).append(fork.duel_id)
+    family = [top]
+    for duel in family:
+        family += children.pop(duel, [])
+    return family
+
+
+def _sharers(stream: Stream, step: Record) -> list[str]:
+    return _family(stream, step.duel_id, lambda fork: fork.parent != step.duel_id or fork.step >= step.step)
+
+
+def _began_known(fork: Record) -> bool:
+    return isinstance(given := decode_input(fork.input), Fork) and given.known
 
 
 def _plays_on(stream: Stream, duel: str, ever: bool) -> bool:
     summary = derived.summary(stream.tx, duel)
     if summary is None or summary.outcome is not None:
         return summary is None
-    if not ever:
-        return True
-    forks = (decode_input(record.input) for record in log.ancestry(stream.tx, duel))
-    return not (summary.known or any(isinstance(fork, Fork) and fork.known for fork in forks))
+    return not ever or not (summary.known or any(map(_began_known, log.ancestry(stream.tx, duel))))

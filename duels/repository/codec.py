@@ -48,16 +48,16 @@ def upcast(ruleset: RuleSet[Any], record: Record) -> str:
     if not ruleset.upcast or record.rules_version >= ruleset.version:
         return record.events
     events = json.decode(record.events, type=list[dict[str, Any]])
-    for version in sorted(each for each in ruleset.upcast if record.rules_version <= each < ruleset.version):
-        change = ruleset.upcast[version]
-        try:
+    try:
+        for version in sorted(
+            each for each in ruleset.upcast if record.rules_version <= each < ruleset.version
+        ):
+            change = ruleset.upcast[version]
             events = [each if each.get("type") == Hidden.__name__ else dict(change(each)) for each in events]
-        except Exception as error:
-            what = f"step {record.step} from version {version}"
-            raise RuleSetError(
-                f"The {ruleset.name} rules fail to upcast {what}: {located(error)}."
-            ) from error
-    return encode(events)
+        return encode(events)
+    except Exception as error:
+        what = f"step {record.step} from version {record.rules_version}"
+        raise RuleSetError(f"The {ruleset.name} rules fail to upcast {what}: {located(error)}.") from error
 
 
 def decode_table_events(text: str) -> Sequence[Event]:

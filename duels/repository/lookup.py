@@ -119,7 +119,7 @@ def tree(tx: Transaction, duel: str) -> list[Listing]:
     root = str(ancestry[-1].parent) if ancestry else duel
     children: dict[str | None, list[Listing]] = {}
     for each in log.descendants(tx, root):
-        fork = listing_of(tx, each)
+        fork = listing_of(tx, each.duel_id)
         children.setdefault(fork.parent, []).append(fork)
     # Flat, and without recursion, since a family may be 1,000 deep.
     family, waiting = [], [listing_of(tx, root)]

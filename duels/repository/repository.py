@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from ...commands.names import name_key
-from ...errors import DuellogError, StoreError
+from ...errors import StoreError
 from ...store import log
 from ...store.database import Store
 from ..notation.text import storable
@@ -52,14 +52,8 @@ class Repository:
             if locks is not None and tx.lock(duel, *locks):
                 loaded = None
             stream = Stream(tx, duel, self.cache, loaded)
-            try:
+            with stream.blaming_damage():
                 yield stream
-            except (DuellogError, *self.store.failures):
-                raise
-            except Exception:
-                # Damage that decodes can trip any code up. Where there is none, a bug keeps its traceback.
-                stream.check_chain()
-                raise
 
     def rebuild(self, progress: rebuild.Progress | None) -> rebuild.Rebuilt:
         rebuilt = rebuild.rebuild(self.store, progress)

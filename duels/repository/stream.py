@@ -1,13 +1,23 @@
 """A stored duel's stream of steps, through its ancestors, read within one transaction."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, TypeVar
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct
 
 from ...commands.ruleset import RuleSet
-from ...errors import Conflict, MalformedInput, NotFound, RuleSetError, StoreError, expect_type, located
+from ...errors import (
+    Conflict,
+    MalformedInput,
+    NotFound,
+    RuleSetError,
+    StoreError,
+    expect_type,
+    from_plug_in,
+    located,
+)
 from ...events.common import Event
 from ...store import derived, ledgers, log
 from ...store.chain import check_chain
@@ -108,7 +118,9 @@ class Stream:
 
     def records(self, first: int = 0, last: int = log.END) -> list[Record]:
         records = log.read(self.tx, self.duel, first, last)
-        self._check_whole({record.step for record in records}, first, min(last, self.head.step))
+        self._check_whole(
+            {record.step for record in records}, first, min(last, self.check_step(self.head.step))
+        )
         return records
 
     def record_at(self, step: int) -> Record:
@@ -200,6 +212,19 @@ class Stream:
     def check_chain(self) -> None:
         if problem := check_chain(log.read(self.tx, self.duel), may_be_sealed=False).problem:
             raise StoreError(f"Duel {problem.duel} is damaged at step {problem.step}. {problem.message}")
+
+    @contextmanager
+    def blaming_damage(self) -> Iterator[None]:
+        """Damage can trip any code up. Where there is none, a bug keeps its traceback."""
+        try:
+            yield
+        except (ValueError, TypeError, LookupError, AttributeError, AssertionError, ArithmeticError) as error:
+            self.check_chain()
+            if isinstance(error, DecodeError) and not from_plug_in(error):
+                raise StoreError(
+                    f"A record of duel {self.duel} cannot be read. Run duellog audit on it."
+                ) from error
+            raise
 
     def _check_whole(self, steps: Collection[int], first: int, last: int) -> None:
         # A fold that went over a gap would show a position that never was.

@@ -209,3 +209,27 @@ def test_without_a_working_upcast_the_message_says_what_is_missing(log):
     with registered(replace(SECOND, upcast={1: lambda event: event["nothing"]})):
         assert "fail to upcast step 0 from version 1: KeyError" in refusal(RuleSetError, log.show, duel)
         assert log.audit(duel).rules == "unchecked"
+
+
+def test_a_forgery_that_trips_up_duellog_is_not_put_down_to_the_plug_in(log, tmp_path, visitor):
+    rows = rows_of(log, visitor)
+    rows[3]["input"] = {"type": "undo", "step": 1, "known": False}
+    (file := tmp_path / "forged.jsonl").write_text(as_jsonl(rehashed(rows)))
+    with registered(VISITING):
+        report = log.audit_file(file)
+    assert (report.ok, report.bad_step) == (False, 3)
+
+
+def test_a_fold_that_returns_nothing_is_the_plug_ins_mistake(log, visitor):
+    with registered(with_fold(heroic.Wounded, lambda state, event: None)):
+        assert "rules fail at step 37" in refusal(RuleSetError, log.show, visitor)
+        assert (log.audit(visitor).ok, log.audit(visitor).rules) == (True, "unchecked")
+        assert "damaged" not in cli.run("rebuild").out.lower()
+
+
+@pytest.mark.parametrize("column", ["input", "step"])
+def test_a_forks_export_names_damage_in_the_rest_of_its_parent(log, tmp_path, stored_koll, column):
+    fork, database = log.fork("koll", 5).id, Database("sqlite", tmp_path, "default")
+    database.unguard()
+    database.sql(f"UPDATE steps SET {column} = 'zz' WHERE step = 50")
+    assert f"Duel {stored_koll} is damaged" in refusal(StoreError, log.export, fork, "jsonl")

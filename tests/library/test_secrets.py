@@ -112,6 +112,21 @@ def test_a_seed_stays_secret_while_a_relative_holds_cards_that_it_dealt(log, fin
     assert rows_of(log, over, seat="Maximus")[0]["seed"] == "sesame"
 
 
+def test_a_seed_that_was_public_is_not_made_secret_by_a_guests_fresh_fork(log):
+    duel = play_on(log, start(log, "gladiator")).id
+    log.fork(duel, 2, dice="fresh", by="spectator")
+    assert log.fork(duel, 2, dice="fresh", by="Maximus").step == 2
+    assert log.do(duel, "referee: undo 2").known_dice
+
+
+def test_a_new_seed_is_kept_secret_even_in_a_fork_of_a_public_duel(log):
+    live = log.fork(play_on(log, start(log, "gladiator")).id, 0, then="referee: commit sesame").id
+    fork = log.fork(live, 1, dice="fresh", then="Maximus: yield").id
+    log.do(live, "referee: commit")
+    assert "sesame" in log.export(fork, "jsonl", with_secrets=True)
+    assert "sesame" not in everything(log, fork, "Maximus")
+
+
 def test_a_replaced_seed_that_dealt_nothing_is_published_with_a_finished_fork(log):
     duel = start(log, seed="sesame")
     fork = log.fork(duel, 0, dice="fresh", then="Koll: yield").id
