@@ -17,7 +17,6 @@ from .backend import EVERYTHING
 from .database import Store, backend_of
 from .record import now
 from .sqlite import SQLite
-from .transaction import Transaction
 
 _PAGES = 4_096
 _COPIED = [table for table in tables.metadata.tables.values() if table is not tables.schema_versions]
@@ -65,13 +64,14 @@ def _check_free(path: Path, name: str) -> None:
 def _copy_to_file(store: Store, path: Path, progress: Progress) -> int:
     source = store.backend
     if isinstance(source, SQLite):
-        with closing(sqlite3.connect(path)) as copy:
-            with store.reading() as tx:
-                # This first read fixes the moment, so that later writes do not make the copy start again.
-                duels = log.count(tx)
-                failure = _copy_pages(tx, copy, progress)
-            if failure:
-                raise failure
+        with closing(sqlite3.connect(path)) as copy, store.reading() as tx:
+            # This first read fixes the moment, so that later writes do not make the copy start again.
+            duels = log.count(tx)
+            try:
+                tx.driver.backup(copy, pages=_PAGES, progress=lambda _, left, of: progress(of - left, of))
+            except sqlite3.Error as error:
+                # As it is, it would blame the store for the backup's full disk.
+                raise OSError(source.explain(error)) from error
         shutil.copymode(source.path, path)
     else:
         duels = _copy_rows(store, path, progress)
@@ -86,15 +86,6 @@ def _copy_to_file(store: Store, path: Path, progress: Progress) -> int:
     if not sound:
         raise StoreError(f"{source.name} is damaged, so no backup was made. Run duellog audit --all.")
     return duels
-
-
-def _copy_pages(tx: Transaction, copy: sqlite3.Connection, progress: Progress) -> sqlite3.Error | None:
-    """A failure is handed back, since raising it here would blame the store for the backup's full disk."""
-    try:
-        tx.driver.backup(copy, pages=_PAGES, progress=lambda _, left, total: progress(total - left, total))
-    except sqlite3.Error as error:
-        return error
-    return None
 
 
 def _copy_rows(store: Store, to: str | os.PathLike[str], progress: Progress) -> int:

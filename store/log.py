@@ -1,23 +1,12 @@
-"""Appends records, and reads a duel's line of them through its ancestors."""
+"""Appends records, and reads a duel's stream of them through its ancestors."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from itertools import starmap
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import (
-    Select,
-    Table,
-    bindparam,
-    column,
-    func,
-    literal,
-    select,
-    text,
-    union,
-)
+from sqlalchemy import Select, Table, bindparam, column, func, literal, select, text, union
 
 from ..errors import Conflict, StoreError
 from ..events import limits
@@ -78,8 +67,8 @@ def _ids(*tables: Table) -> Select[Any]:
 
 
 _ANCESTRY, _DESCENDANTS, _IDS = _ancestry(), _descendants(), _ids(steps, forks, summaries)
+_MENTIONED = _ids(steps, forks, labels, orders, retry_keys, *DERIVED)
 _HEADS = select(summaries.c.duel_id, summaries.c.head).where(summaries.c.duel_id.in_(bindparam("duels")))
-_COUNT = select(func.count()).select_from(summaries)
 
 
 class Loaded(Struct, frozen=True):
@@ -98,16 +87,12 @@ def load(tx: Transaction, key: str) -> Loaded | None:
     """The duel whose id this is, or else whose name has this key."""
     duel, commitment, seed, revealed, has_orders, *rest = tx.rows(_LOAD, duel=key)[0]
     label, step = ledgers.read_label(rest[: len(labels.c)]), rest[len(labels.c) :]
-    if duel is not None and key not in (duel, label.name_key):
-        raise StoreError(
-            "The record of that name is damaged. Use the duel's id, and run duellog audit --all."
-        )
-    last = Record(*step) if step[0] else duel and head(tx, duel)
-    return (
-        Loaded(last, label, commitment, seed and str(seed), bool(revealed), bool(has_orders))
-        if last
-        else None
-    )
+    if duel is None:
+        return None
+    if key not in (duel, label.name_key):
+        raise StoreError("That name's record is damaged. Use the duel's id, and run duellog audit --all.")
+    last = Record(*step) if step[0] else head(tx, duel)
+    return Loaded(last, label, commitment, seed and str(seed), bool(revealed), has_orders) if last else None
 
 
 def head(tx: Transaction, duel: str) -> Record | None:
@@ -152,17 +137,17 @@ class Loss(Struct, frozen=True):
     what: str
 
 
-def lost(tx: Transaction, duel: str, line: Sequence[Record], stored: int | None = None) -> Loss | None:
-    """What the duel's other rows remember that its line no longer has. A chain cannot show its own end.
+def lost(tx: Transaction, duel: str, stream: Sequence[Record], stored: int | None = None) -> Loss | None:
+    """What the duel's other rows remember that its stream no longer has. A chain cannot show its own end.
 
-    `stored` is the last step in the store, if `line` runs on with records that are about to be added.
+    `stored` is the last step in the store, if `stream` runs on with records that are about to be added.
     """
-    last = line[-1].step if line else -1
+    last = stream[-1].step if stream else -1
     stored = last if stored is None else stored
     marks = [noted] if (noted := derived.noted_head(tx, duel)) else []
     if (snapshot := derived.last_snapshot(tx, duel)) and snapshot.checksum == snapshot.true_checksum():
         marks.append((snapshot.step, snapshot.hash))
-    hashes = {record.hash for record in line} if marks else set()
+    hashes = {record.hash for record in stream} if marks else set()
     gone = [step for step, hash in marks if hash not in hashes]
     # Keys and orders name no hash, so only a summary or a snapshot can vouch for steps that come back.
     spoken_of = ledgers.last_step_noted(tx, duel)
@@ -195,7 +180,7 @@ def _own_steps(tx: Transaction, duel: str, first: int, last: int) -> list[Record
 
 
 def read(tx: Transaction, duel: str, first: int = 0, last: int = END) -> list[Record]:
-    """The duel's line from step `first` to `last`, with each fork's record after the step it leaves."""
+    """The duel's stream from step `first` to `last`, with each fork's record after the step it leaves."""
     own = _own_steps(tx, duel, first, last)
     if own and own[0].step == first:
         return own
@@ -211,7 +196,7 @@ def read(tx: Transaction, duel: str, first: int = 0, last: int = END) -> list[Re
 
 
 def read_events(tx: Transaction, duel: str, first: int = 0, last: int = END) -> list[tuple[int, str]]:
-    """The same line, as only each record's step and events, which is all that a fold needs."""
+    """The same stream, as only each record's step and events, which is all that a fold needs."""
     own: list[tuple[int, str]] = tx.direct(_EVENTS, duel=duel, first=first, last=last).fetchall()
     if own and own[0][0] == first:
         return own
@@ -223,14 +208,9 @@ def ids(tx: Transaction, most: int, after: str = "", before: str = "\U0010ffff")
     return [duel for (duel,) in tx.rows(_IDS, most=most, after=after, before=before)]
 
 
-@cache
-def _mentioned() -> Select[Any]:
-    return _ids(steps, forks, labels, orders, retry_keys, *DERIVED)
-
-
 def mentioned(tx: Transaction, most: int, after: str = "") -> list[str]:
     """The same, with every id that any row speaks of, even if that row is all that is left."""
-    return [duel for (duel,) in tx.rows(_mentioned(), most=most, after=after, before="\U0010ffff")]
+    return [duel for (duel,) in tx.rows(_MENTIONED, most=most, after=after, before="\U0010ffff")]
 
 
 def heads(tx: Transaction, duels: Sequence[str]) -> dict[str, int]:
@@ -245,5 +225,4 @@ def has_more_steps_than(tx: Transaction, most: int) -> bool:
 
 
 def count(tx: Transaction) -> int:
-    duels: int = tx.rows(_COUNT)[0][0]
-    return duels
+    return tx.connection.execute(select(func.count()).select_from(summaries)).scalar_one()

@@ -5,17 +5,7 @@ from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any, Self
 
-from sqlalchemy import (
-    ClauseElement,
-    Connection,
-    Dialect,
-    Executable,
-    Insert,
-    Table,
-    bindparam,
-    select,
-    tuple_,
-)
+from sqlalchemy import ClauseElement, Connection, Dialect, Executable, Insert, Table, bindparam, tuple_
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from .backend import Backend, Row
@@ -66,7 +56,7 @@ class Transaction:
 
     def pages(self, table: Table) -> Iterator[Sequence[Row]]:
         """The whole table, in the order of its key."""
-        first = select(table).order_by(*table.primary_key).limit(_PAGE)
+        first = table.select().order_by(*table.primary_key).limit(_PAGE)
         last_seen = tuple_(*(bindparam(column.name, type_=column.type) for column in table.primary_key))
         later = first.where(tuple_(*table.primary_key) > last_seen)
         page = self.rows(first)

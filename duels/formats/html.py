@@ -74,9 +74,9 @@ def write(view: SeatView, audit: object) -> str:
     steps = replay(view, 0, stream.head.step, positions=True)
     # The sheets and house rules, from each step at which they change.
     editions, last = {}, None
-    for entry in stream.walk():
-        if (edition := (entry.after.game.sheets, entry.after.game.rules)) != last:
-            editions[entry.record.step], last = sheets(entry.after), edition
+    for record, _, state in stream.walk():
+        if (edition := (state.game.sheets, state.game.rules)) != last:
+            editions[record.step], last = sheets(state), edition
     title = stream.now.title or stream.label.name or " against ".join(stream.now.game.names)
     data = {"seat": view.seat, "steps": steps, "sheets": editions, "audit": audit}
     return _html(" ".join(printable(title).split()), data)

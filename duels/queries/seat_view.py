@@ -130,21 +130,20 @@ class SeatView:
         if self.seat != REFEREE:
             return self.records(first)
         records = self.stream.records(first)
-        steps = self.stream.decoding(lambda: [decode_table_events(each.events) for each in records])
-        return project(records, steps, REFEREE)
+        with self.stream.decoding():
+            return project(records, [decode_table_events(each.events) for each in records], REFEREE)
 
     def walk(self, first: int = 0, last: int = log.END) -> Iterator[tuple[Seen, DuelState, DuelState]]:
         """Each record as it is seen, with the whole state before and after it."""
         # Folded first, since what is public hangs on the last state.
-        entries = list(self.stream.walk(first, last))
-        return (
-            (seen, each.before, each.after) for seen, each in zip(self.records(first), entries, strict=False)
-        )
+        states = list(self.stream.walk(first, last))
+        for seen, (_, before, after) in zip(self.records(first), states, strict=False):
+            yield seen, before, after
 
     def sees_all(self, state: DuelState) -> bool:
-        return (
-            self.seat == REFEREE or state.exposed or state.step <= self.stream.now.revealed_at or self.public
-        )
+        if self.seat == REFEREE or state.exposed:
+            return True
+        return state.step <= self.stream.now.revealed_at or self.public
 
     def may_see(self, question: MoveQuestion) -> bool:
         return may_see(self.seat, question)
@@ -169,20 +168,14 @@ class SeatView:
 
     def known_questions(self, state: DuelState) -> list[MoveQuestion]:
         """The awaited choices whose moves this seat knew."""
-        hidden, questions = self.known(state).hidden, self.stream.ruleset.questions(state.game)
-        return [
-            each
-            for each in questions
-            if isinstance(each, MoveQuestion) and (self.may_see(each) or not hidden)
-        ]
+        asked = [each for each in self.stream.ruleset.questions(state.game) if isinstance(each, MoveQuestion)]
+        return list(filter(self.may_see, asked)) if self.known(state).hidden else asked
 
     def known_to_mover(self, state: DuelState, question: MoveQuestion) -> Known | None:
         """None unless this seat knows all that the mover knew."""
-        ours, theirs = self.known(state), self._known_to(question.fighter, state)
-        outsider = ours.hidden and self.seat != question.fighter
-        if outsider and (
-            question.secret or self.stream.ruleset.view(ours.state, question.fighter) != theirs.state
-        ):
+        mover, ours = question.fighter, self.known(state)
+        theirs, outsider = self._known_to(mover, state), ours.hidden and self.seat != mover
+        if outsider and (question.secret or self.stream.ruleset.view(ours.state, mover) != theirs.state):
             return None
         return theirs
 

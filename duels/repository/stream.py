@@ -1,23 +1,14 @@
 """A stored duel's stream of steps, through its ancestors, read within one transaction."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
-from msgspec import DecodeError, Struct
+from msgspec import DecodeError
 
 from ...commands.ruleset import RuleSet
-from ...errors import (
-    Conflict,
-    MalformedInput,
-    NotFound,
-    RuleSetError,
-    StoreError,
-    expect_type,
-    from_plug_in,
-    located,
-)
+from ...errors import MalformedInput, NotFound, RuleSetError, StoreError, expect_type, from_plug_in, located
 from ...events.common import Event
 from ...store import derived, ledgers, log
 from ...store.chain import check_chain
@@ -30,7 +21,6 @@ from . import snapshots
 from .cache import StateCache
 from .codec import UNDECODABLE, decode_opened, decode_steps, upcast
 
-T = TypeVar("T")
 _RETREATS = 3
 
 
@@ -40,12 +30,6 @@ class Undecodable(StoreError):
 
 #: The steps are sound, but their rule set is missing, faulty or of another version.
 UNPLAYABLE = (NotFound, RuleSetError, Undecodable)
-
-
-class Entry(Struct, frozen=True, gc=False):
-    record: Record
-    before: DuelState
-    after: DuelState
 
 
 class Stream:
@@ -77,8 +61,9 @@ class Stream:
     def ruleset(self) -> RuleSet[Any]:
         if known := self.cache.get(self.head.hash):
             return known[0]
-        first = log.read_events(self.tx, self.root, 0, 0)
-        return get_ruleset(self.decoding(lambda: decode_opened(first[0][1])).ruleset)
+        with self.decoding():
+            opened = decode_opened(log.read_events(self.tx, self.root, 0, 0)[0][1])
+        return get_ruleset(opened.ruleset)
 
     @cached_property
     def now(self) -> DuelState:
@@ -106,21 +91,10 @@ class Stream:
             raise MalformedInput(f"Step {first} comes after step {last}.")
         return first, last
 
-    def check_version(self, step: int) -> None:
-        """Rules may go on from an older version's steps, never from a newer one's."""
-        if (version := self.record_at(step).rules_version) > self.ruleset.version:
-            self.check_chain()
-            raise Conflict(
-                f"Duel {self.duel} was played by version {version} of the {self.ruleset.name} rules, "
-                f"and version {self.ruleset.version} is installed.",
-                "Upgrade them to play on.",
-            )
-
     def records(self, first: int = 0, last: int = log.END) -> list[Record]:
+        last = min(last, self.check_step(self.head.step))
         records = log.read(self.tx, self.duel, first, last)
-        self._check_whole(
-            {record.step for record in records}, first, min(last, self.check_step(self.head.step))
-        )
+        self._check_whole({record.step for record in records}, first, last)
         return records
 
     def record_at(self, step: int) -> Record:
@@ -147,14 +121,14 @@ class Stream:
         self.cache.keep(hash, self.ruleset, state)
         return state
 
-    def walk(self, first: int = 0, last: int = log.END) -> Iterator[Entry]:
-        """Every record from step `first` to `last`. Finish it before the transaction ends."""
+    def walk(self, first: int = 0, last: int = log.END) -> Iterator[tuple[Record, DuelState, DuelState]]:
+        """Every record from step `first` to `last`, with the state before and after it."""
         records, steps = self.tail(first)
         history = self._history(first - 1, undo_targets(steps))
         for record, events in zip(records, steps, strict=True):
             if record.step > last:
                 return
-            yield Entry(record, history.now, self._evolve(history, record.step, events))
+            yield record, history.now, self._evolve(history, record.step, events)
         self.cache.keep(self.head.hash, self.ruleset, history.now)
 
     def _history(self, last: int, returns: Collection[int] = ()) -> History:
@@ -200,12 +174,13 @@ class Stream:
             return list(zip([record.step for record in records], self.decode(records), strict=True))
         rows = log.read_events(self.tx, self.duel, first, last)
         self._check_whole({step for step, _ in rows}, first, last)
-        steps = self.decoding(lambda: decode_steps(self.ruleset, [text for _, text in rows]))
+        with self.decoding():
+            steps = decode_steps(self.ruleset, [text for _, text in rows])
         return list(zip([step for step, _ in rows], steps, strict=True))
 
     def decode(self, records: Sequence[Record]) -> list[list[Event]]:
-        ruleset = self.ruleset
-        return self.decoding(lambda: decode_steps(ruleset, [upcast(ruleset, each) for each in records]))
+        with self.decoding():
+            return decode_steps(self.ruleset, [upcast(self.ruleset, each) for each in records])
 
     # Who is to blame: the store only where a hash or a decoding fails.
 
@@ -221,9 +196,7 @@ class Stream:
         except (ValueError, TypeError, LookupError, AttributeError, AssertionError, ArithmeticError) as error:
             self.check_chain()
             if isinstance(error, DecodeError) and not from_plug_in(error):
-                raise StoreError(
-                    f"A record of duel {self.duel} cannot be read. Run duellog audit on it."
-                ) from error
+                raise StoreError(f"Duel {self.duel} cannot be read. Run duellog audit on it.") from error
             raise
 
     def _check_whole(self, steps: Collection[int], first: int, last: int) -> None:
@@ -231,9 +204,10 @@ class Stream:
         if len(steps) < last - first + 1:
             raise StoreError(f"Duel {self.duel} is damaged: a step is missing. duellog audit will name it.")
 
-    def decoding(self, decode: Callable[[], T]) -> T:
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
         try:
-            return decode()
+            yield
         except UNDECODABLE as error:
             self.check_chain()
             versions = sorted({record.rules_version for record in self.records()})

@@ -55,17 +55,14 @@ def derive(stream: Stream, also_at: Collection[object] = ()) -> Derived:
     """From step 0, trusting no snapshot. `also_at` are steps that get one out of turn."""
     taken: dict[int, Snapshot] = {}
     first = None
-    for entry in stream.walk():
-        record = entry.record
+    for record, _, state in stream.walk():
         if record.duel_id == stream.duel:
             first = first or record
-            in_turn = record.step % snapshots.EVERY == 0 and record.step > 0
-            if (in_turn or record.step in also_at) and (
-                each := snapshots.take(stream.ruleset, record, entry.after)
-            ):
-                taken[each.step] = each
+            due = record.step in also_at or (record.step % snapshots.EVERY == 0 and record.step > 0)
+            if due and (snapshot := snapshots.take(stream.ruleset, record, state)):
+                taken[record.step] = snapshot
     assert first is not None
-    return Derived(summary_of(stream.ruleset, first, stream.head, entry.after), [*taken.values()])
+    return Derived(summary_of(stream.ruleset, first, stream.head, state), [*taken.values()])
 
 
 def keep(tx: Transaction, duel: str, made: Derived | None) -> None:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...commands.decide import Sees, sees_all
-from ...errors import IllegalMove, MalformedInput, StoreError
+from ...errors import Conflict, IllegalMove, MalformedInput, StoreError
 from ...events import inputs, limits
 from ...events.common import Event
 from ...events.inputs import REFEREE, Input
@@ -45,6 +45,14 @@ def _new_id(tx: Transaction) -> str:
         # With no letter, a spreadsheet would take it for a number.
         if not duel.isdigit() and log.head(tx, duel) is None:
             return duel
+
+
+def _check_version(stream: Stream, step: int) -> None:
+    """Rules may go on from an older version's steps, never from a newer one's."""
+    if (version := stream.record_at(step).rules_version) > stream.ruleset.version:
+        stream.check_chain()
+        rules = f"version {version} of the {stream.ruleset.name} rules, and version {stream.ruleset.version}"
+        raise Conflict(f"Duel {stream.duel} was played by {rules} is installed.", "Upgrade them to play on.")
 
 
 class UnitOfWork:
@@ -101,7 +109,7 @@ class UnitOfWork:
     def _record(self, given: Input, events: list[Event], state: DuelState, by: str, origin: str) -> None:
         version, text = self.ruleset.version, encode(events)
         if self.base and not self.records:
-            self.base.check_version(self._start.step)
+            _check_version(self.base, self._start.step)
         # Room is left for the input and the envelope, so that every stored step can be exported.
         if len(text.encode()) > limits.JSONL_LINE_BYTES * 0.9:
             raise IllegalMove("Under these rules that one step would be too large to store.")
@@ -179,9 +187,8 @@ class UnitOfWork:
             derived.restate(tx, self.duel, status(state))
         self._take_snapshots()
         cache.keep(self._prev, self.ruleset, state)
-        return Stream(
-            tx, self.duel, cache, replace(continued.loaded, head=self.records[-1]) if continued else None
-        )
+        loaded = replace(continued.loaded, head=self.records[-1]) if continued else None
+        return Stream(tx, self.duel, cache, loaded)
 
     def _take_snapshots(self) -> None:
         due = {each.step: each for each in self.records if each.step % snapshots.EVERY == 0 and each.step}

@@ -58,7 +58,7 @@ def test_every_standing_is_the_same_with_snapshots_as_without(tmp_path, monkeypa
     assert database.sql("SELECT count(*) FROM snapshots")[0][0] > 40
     with database.store() as store, store.reading() as tx:
         for duel in duels:
-            from_the_start = {entry.record.step: entry.after for entry in Stream(tx, duel).walk()}
+            from_the_start = {record.step: state for record, _, state in Stream(tx, duel).walk()}
             assert {step: Stream(tx, duel).at(step) for step in from_the_start} == from_the_start
 
 
