@@ -100,7 +100,13 @@ TASKS = {
 def run(side, folder, task):
     """The rate, and the most MB that any one process held."""
     command = [sys.executable, __file__, "--task", task, "--dir", folder]
-    return json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(side)}))
+    # Both sides get compiled bytecode, as an installed package has.
+    python = {
+        "PYTHONPATH": str(side),
+        "PYTHONPYCACHEPREFIX": str(folder / "pyc"),
+        "PYTHONDONTWRITEBYTECODE": "",
+    }
+    return json.loads(subprocess.check_output(command, env=os.environ | python))
 
 
 def compare(folder, options):
@@ -114,9 +120,11 @@ def compare(folder, options):
     print(f"| | {options.against} | now | ratio (least to most) | MB a process, now |\n|---|--:|--:|--:|--:|")
     for task in TASKS:
         rounds = []
-        for round in range(options.rounds):
+        # Round 0 warms up, and is not counted.
+        for round in range(options.rounds + 1):
             found = {side: run(side, folder, task) for side in sides[:: -1 if round % 2 else 1]}
             rounds.append((found[sides[0]][0], *found[sides[1]]))
+        del rounds[0]
         then, now, memory = zip(*rounds, strict=True)
         ratios = [ours / theirs for theirs, ours, _ in rounds]
         ratio = f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"

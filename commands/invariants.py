@@ -5,7 +5,7 @@ from typing import Any, Generic, Literal, TypeVar, cast
 
 from msgspec import Struct
 
-from ..errors import MalformedInput
+from ..errors import MalformedInput, expect_type
 from ..events.common import Event
 from ..events.inputs import Input, Ruling
 from ..projections.state import State
@@ -41,12 +41,7 @@ class Transition(Struct, Generic[S], frozen=True):
             if kind not in _names(Event):
                 raise LookupError(f"no event is called {kind!r}")
             return [cast(E, event) for event in self.events if kind in _lineage(type(event))]
-        # Not a comprehension, which costs a call: an audit comes here a dozen times a step.
-        found = []
-        for event in self.events:
-            if isinstance(event, kind):
-                found.append(event)
-        return found
+        return [event for event in self.events if isinstance(event, kind)]
 
 
 class Invariant(Struct, frozen=True):
@@ -57,6 +52,8 @@ class Invariant(Struct, frozen=True):
     check: Check
     #: False if a referee's ruling may rightly break it from then on.
     despite_rulings: bool = True
+    #: It is checked only on steps that have an event of this kind.
+    on: type[Event] = Event
 
 
 def state_invariant(name: str, *, despite_rulings: bool = True) -> Callable[[Check], Invariant]:
@@ -64,16 +61,21 @@ def state_invariant(name: str, *, despite_rulings: bool = True) -> Callable[[Che
     return _declare(name, "state", despite_rulings)
 
 
-def step_invariant(name: str, *, despite_rulings: bool = True) -> Callable[[Check], Invariant]:
-    """Declare a claim about every step. It is not put to the referee's own steps."""
-    return _declare(name, "step", despite_rulings)
+def step_invariant(
+    name: str, *, despite_rulings: bool = True, on: type[Event] = Event
+) -> Callable[[Check], Invariant]:
+    """Declare a claim about every step, or every step with an event of the kind `on`, but for rulings."""
+    return _declare(name, "step", despite_rulings, on)
 
 
-def _declare(name: str, over: Literal["state", "step"], despite: bool) -> Callable[[Check], Invariant]:
+def _declare(
+    name: str, over: Literal["state", "step"], despite: bool, on: type[Event] = Event
+) -> Callable[[Check], Invariant]:
+    expect_type(on, type, "on")
     # A bare `@step_invariant` would otherwise declare nothing, and so pass for ever.
     if not isinstance(name, str):
         raise MalformedInput('An invariant needs a name, as in @step_invariant("nobody heals").')
-    return lambda check: Invariant(name, over, check, despite)
+    return lambda check: Invariant(name, over, check, despite, on)
 
 
 def declared_in(namespace: Mapping[str, object]) -> tuple[Invariant, ...]:
@@ -89,7 +91,10 @@ def first_broken(
     `ruled` says that a ruling has changed the game on this line of play.
     """
     is_ruling, after = isinstance(step.input, Ruling), step.after
+    kinds = {Event}.union(*[type(event).__mro__ for event in step.events])
     for invariant in invariants:
+        if invariant.on not in kinds:
+            continue
         over_step = invariant.over == "step"
         if (ruled and not invariant.despite_rulings) or (over_step and is_ruling):
             continue

@@ -17,7 +17,7 @@ def tidy(text: str) -> str:
 
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, spacing or a word processor's punctuation."""
-    return tidy(name).translate(_STRAIGHT).casefold()
+    return " ".join(name.split()).lower() if name.isascii() else tidy(name).translate(_STRAIGHT).casefold()
 
 
 def read_label(text: object, what: str) -> str:

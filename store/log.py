@@ -28,7 +28,8 @@ _FORK = select(forks).where(forks.c.duel_id == _DUEL)
 _LOAD = text("""
     SELECT id, summaries.commitment, seed,
            EXISTS (SELECT 1 FROM summaries AS s WHERE s.commitment = summaries.commitment AND s.revealed = 1),
-           EXISTS (SELECT 1 FROM orders WHERE duel_id = id), labels.*, steps.*
+           EXISTS (SELECT 1 FROM orders WHERE duel_id = id), EXISTS (SELECT 1 FROM forks WHERE duel_id = id),
+           labels.*, steps.*
     FROM (SELECT coalesce(
         (SELECT duel_id FROM steps WHERE duel_id = :duel ORDER BY step LIMIT 1),
         (SELECT duel_id FROM forks WHERE duel_id = :duel),
@@ -38,7 +39,7 @@ _LOAD = text("""
     LEFT JOIN steps ON steps.duel_id = id AND step = (SELECT max(step) FROM steps WHERE duel_id = id)
     LEFT JOIN summaries ON summaries.duel_id = id
     LEFT JOIN seeds ON seeds.commitment = summaries.commitment
-""").columns(*(column(f"_{index}") for index in range(5 + len(labels.c) + len(steps.c))))
+""").columns(*(column(f"_{index}") for index in range(6 + len(labels.c) + len(steps.c))))
 
 
 def _ancestry() -> Select[Any]:
@@ -81,18 +82,19 @@ class Loaded(Struct, frozen=True):
     seed: str | None
     revealed: bool
     has_orders: bool
+    is_fork: bool
 
 
 def load(tx: Transaction, key: str) -> Loaded | None:
     """The duel whose id this is, or else whose name has this key."""
-    duel, commitment, seed, revealed, has_orders, *rest = tx.rows(_LOAD, duel=key)[0]
-    label, step = ledgers.read_label(rest[: len(labels.c)]), rest[len(labels.c) :]
+    duel, commitment, seed, *rest = tx.rows(_LOAD, duel=key)[0]
+    flags, label, step = rest[:3], ledgers.read_label(rest[3 : 3 + len(labels.c)]), rest[-len(steps.c) :]
     if duel is None:
         return None
     if key not in (duel, label.name_key):
         raise StoreError("That name's record is damaged. Use the duel's id, and run duellog audit --all.")
     last = Record(*step) if step[0] else head(tx, duel)
-    return Loaded(last, label, commitment, seed and str(seed), bool(revealed), has_orders) if last else None
+    return Loaded(last, label, commitment, seed and str(seed), *map(bool, flags)) if last else None
 
 
 def head(tx: Transaction, duel: str) -> Record | None:

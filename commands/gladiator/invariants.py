@@ -1,6 +1,7 @@
 """What must hold of every gladiator duel. Nothing here calls the code that it checks."""
 
 from collections import Counter, defaultdict
+from operator import attrgetter
 
 from ...events import gladiator as events
 from ...events.gladiator import DECK, LOCATIONS
@@ -8,7 +9,7 @@ from ...projections.gladiator.state import Arena, Gladiator
 from ..invariants import Transition, declared_in, state_invariant, step_invariant
 
 Step = Transition[Arena]
-_DECK = frozenset(DECK)
+_DECK, _wounds = frozenset(DECK), attrgetter(*LOCATIONS)
 
 
 def _cannot_stand(state: Arena, fighter: Gladiator) -> bool:
@@ -29,7 +30,7 @@ def cards_are_unique(state: Arena) -> None:
     assert len(set(held)) == len(held), "{} is in {} places.".format(*Counter(held).most_common(1)[0])
 
 
-@step_invariant("a card is played from the hand, and a blind card from the deck")
+@step_invariant("a card is played from the hand, and a blind card from the deck", on=events.CardPlayed)
 def cards_come_from_somewhere(step: Step) -> None:
     for played in step.events_of(events.CardPlayed):
         if played.role == "blind":
@@ -41,14 +42,16 @@ def cards_come_from_somewhere(step: Step) -> None:
             assert played.card in step.before.fighter(played.fighter).hand, f"{played.card} was not in hand."
 
 
-@step_invariant("an ace is worth 0, and any other card its number, halved for each named cause")
+@step_invariant(
+    "an ace is worth 0, and any other card its number, halved for each named cause", on=events.CardPlayed
+)
 def values_add_up(step: Step) -> None:
     for played in step.events_of(events.CardPlayed):
         value = 0 if played.card[0] == "A" else int(played.card[0]) >> len(played.halved)
         assert played.value == value, f"{played.card} counts as {played.value}, not {value}."
 
 
-@step_invariant("a blow is the difference by which its card was higher")
+@step_invariant("a blow is the difference by which its card was higher", on=events.BlowLanded)
 def blows_are_earned(step: Step) -> None:
     margins = set()
     for values in step.events_of(events.CardsCompared):
@@ -62,7 +65,7 @@ def blows_are_earned(step: Step) -> None:
 @step_invariant("wounds never heal by the rules")
 def wounds_never_heal(step: Step) -> None:
     for before, after in zip(step.before.fighters, step.after.fighters, strict=True):
-        for place in LOCATIONS if before is not after else ():
+        for place in LOCATIONS if _wounds(before) != _wounds(after) else ():
             assert getattr(after, place) >= getattr(before, place), f"{after.name}'s {place} heals."
 
 
@@ -74,12 +77,12 @@ def wounds_add_up(step: Step) -> None:
         assert wound.damage == damage, f"{wound.fighter} takes {wound.damage}, not {damage}."
         told[wound.fighter, wound.location] += damage
     for before, after in zip(step.before.fighters, step.after.fighters, strict=True):
-        for place in LOCATIONS if told or before is not after else ():
+        for place in LOCATIONS if told or _wounds(before) != _wounds(after) else ():
             grown = getattr(after, place) - getattr(before, place)
             assert grown == told[after.name, place], f"{after.name}'s {place} changes by {grown}."
 
 
-@step_invariant("no trick works through its guard, or from inside a net")
+@step_invariant("no trick works through its guard, or from inside a net", on=events.CardPlayed)
 def guards_hold(step: Step) -> None:
     for played in step.events_of(events.CardPlayed):
         sheet = step.before.sheet(played.against)
@@ -109,7 +112,9 @@ def the_net_holds(step: Step) -> None:
         assert name not in _netted(step), f"{name} is entangled."
 
 
-@step_invariant("an entangled leader keeps the initiative only from others who are entangled")
+@step_invariant(
+    "an entangled leader keeps the initiative only from others who are entangled", on=events.InitiativeSettled
+)
 def the_net_costs_the_lead(step: Step) -> None:
     for settled in step.events_of(events.InitiativeSettled):
         if settled.reason == "kept" and settled.fighter in (netted := _netted(step)):
@@ -127,7 +132,7 @@ def the_dead_lie_down(state: Arena) -> None:
         assert each.out or not _cannot_stand(state, each), f"{each.name} still stands."
 
 
-@step_invariant("nobody falls without a fatal wound or the loss of both legs")
+@step_invariant("nobody falls without a fatal wound or the loss of both legs", on=events.Fell)
 def the_living_stand(step: Step) -> None:
     for fall in step.events_of(events.Fell):
         assert _cannot_stand(step.after, step.after.fighter(fall.fighter)), f"{fall.fighter} falls."

@@ -65,7 +65,7 @@ def damage_is_accounted_for(step: Step) -> None:
         assert fighter.con == con, f"{fighter.name} is on con {fighter.con}, not {con}."
 
 
-@step_invariant("a round's CP follow the level")
+@step_invariant("a round's CP follow the level", on=events.PointsGranted)
 def cp_follow_the_level(step: Step) -> None:
     rules = step.before.rules
     for grant in step.events_of(events.PointsGranted):
@@ -119,9 +119,9 @@ def spending_matches_the_chart(step: Step) -> None:
         assert fighter.cp == cp, f"{fighter.name} has {fighter.cp} CP, not {cp}."
 
 
-@step_invariant("a push changes nothing in sight until all have chosen")
+@step_invariant("a push changes nothing in sight until all have chosen", on=events.PushChosen)
 def pushes_are_secret(step: Step) -> bool:
-    if not step.events_of(events.PushChosen) or step.events_of(events.PushesRevealed):
+    if step.events_of(events.PushesRevealed):
         return True
     return step.after.fighters == step.before.fighters and len(step.events) == 1
 
@@ -130,14 +130,14 @@ def _d20s(step: Step, purposes: tuple[str, ...]) -> Iterator[DiceRolled]:
     return (roll for roll in step.events_of(DiceRolled) if roll.purpose in purposes)
 
 
-@step_invariant("a natural 20 is never answered")
+@step_invariant("a natural 20 is never answered", on=DiceRolled)
 def criticals_are_unanswered(step: Step) -> bool:
     if all(roll.dice != (20,) for roll in _d20s(step, _AIMED)):
         return True
     return not isinstance(step.after.frame, frames.AwaitingAnswer) and not step.events_of(events.Taken)
 
 
-@step_invariant("a natural 20 succeeds, a natural 1 fails, and otherwise the total decides")
+@step_invariant("a natural 20 succeeds, a natural 1 fails, and otherwise the total decides", on=DiceRolled)
 def rolls_add_up(step: Step) -> None:
     for roll in _d20s(step, _AIMED + _DEFENCES):
         (die,) = roll.dice
@@ -147,14 +147,17 @@ def rolls_add_up(step: Step) -> None:
         assert roll.success == due, f"A {die} for a total of {roll.total}, needing {roll.needed}."
 
 
-@step_invariant("a defence must beat the attacker's total")
+@step_invariant("a defence must beat the attacker's total", on=DiceRolled)
 def equal_is_not_enough(step: Step) -> bool:
     frame = step.before.frame
     rolls = _d20s(step, _DEFENCES)
     return all(isinstance(frame, frames.AwaitingDefenceRoll) and r.needed == frame.total + 1 for r in rolls)
 
 
-@step_invariant("only the fighter with momentum acts, on a standing opponent, and with the means to")
+@step_invariant(
+    "only the fighter with momentum acts, on a standing opponent, and with the means to",
+    on=events.ActionDeclared,
+)
 def actions_have_their_means(step: Step) -> None:
     state = step.before
     for action in step.events_of(events.ActionDeclared):
@@ -172,7 +175,9 @@ def actions_have_their_means(step: Step) -> None:
         assert not (natural and words & {"knock", "bind", "disarm"}), f"{name} is natural."
 
 
-@step_invariant("only a blow with no feint is blocked or parried, and only with the means to")
+@step_invariant(
+    "only a blow with no feint is blocked or parried, and only with the means to", on=events.AnswerDeclared
+)
 def defences_have_their_means(step: Step) -> None:
     state, frame = step.before, step.before.frame
     for answer in step.events_of(events.AnswerDeclared):
@@ -230,24 +235,25 @@ def momentum_follows_the_table(step: Step) -> None:
     assert moved[0].fighter == due, f"Momentum goes to {moved[0].fighter}, not to {due}."
 
 
-@step_invariant("a round ends only when every standing fighter has passed in succession")
+@step_invariant(
+    "a round ends only when every standing fighter has passed in succession", on=events.RoundEnded
+)
 def rounds_end_on_passes(step: Step) -> None:
-    if not step.events_of(events.RoundEnded):
-        return
     earlier = () if step.events_of(events.ActionDeclared) else step.before.passed
     passed = {*earlier, *(each.fighter for each in step.events_of(events.Passed))}
     for name in step.after.standing():
         assert name in passed, f"{name} has not passed."
 
 
-@step_invariant("only disarmed, knocked, distracted, withdrawn and waiting outlast a round")
+@step_invariant(
+    "only disarmed, knocked, distracted, withdrawn and waiting outlast a round", on=events.RoundEnded
+)
 def conditions_end_with_the_round(step: Step) -> bool:
     lasting = {"disarmed", "knocked", "distracted", "withdrawn", "waiting"}
-    ended = step.events_of(events.RoundEnded)
-    return not ended or all(lasting.issuperset(fighter.conditions) for fighter in step.after.fighters)
+    return all(lasting.issuperset(fighter.conditions) for fighter in step.after.fighters)
 
 
-@step_invariant("a last action comes only from the opening blow of a tied round")
+@step_invariant("a last action comes only from the opening blow of a tied round", on=events.LastActionGranted)
 def last_actions_need_a_tie(step: Step) -> bool:
     return all(each.fighter == step.before.tied for each in step.events_of(events.LastActionGranted))
 

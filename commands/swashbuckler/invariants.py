@@ -1,6 +1,7 @@
 """What must hold of any Swashbuckler duel. Nothing here calls the rules that it checks."""
 
 from collections.abc import Iterator
+from operator import le
 from typing import TypeVar
 
 from ...events import swashbuckler as events
@@ -51,10 +52,10 @@ def two_sides_stand(state: Fight) -> bool:
 @step_invariant("wounds never heal")
 def wounds_never_heal(step: Step) -> None:
     for before, after in zip(step.before.fighters, step.after.fighters, strict=True):
-        assert all(new <= old for old, new in zip(_scores(before), _scores(after), strict=True)), after.name
+        assert all(map(le, _scores(after), _scores(before))), after.name
 
 
-@step_invariant("a round's AP are those of the table, and none carry over")
+@step_invariant("a round's AP are those of the table, and none carry over", on=events.ApGranted)
 def ap_follow_the_table(step: Step) -> None:
     for state, event in _moments(step, events.ApGranted):
         table = state.rules.ap_table
@@ -63,7 +64,7 @@ def ap_follow_the_table(step: Step) -> None:
         assert event.ap == 6 - missed, f"{event.fighter} got {event.ap} AP for {total}"
 
 
-@step_invariant("spending matches the chart")
+@step_invariant("spending matches the chart", on=events.Paid)
 def spending_matches_the_chart(step: Step) -> None:
     for state, event in _moments(step, events.Paid):
         fighter = state.fighter(event.fighter)
@@ -88,13 +89,13 @@ def _charted(state: Fight, event: events.Paid) -> int:
     return min(cost, 1) if has_one else cost
 
 
-@step_invariant("a round ends only when nobody has AP left")
+@step_invariant("a round ends only when nobody has AP left", on=events.RoundBegan)
 def rounds_use_every_ap(step: Step) -> None:
     for state, _ in _moments(step, events.RoundBegan):
         assert not any(state.fighter(name).ap for name in state.standing())
 
 
-@step_invariant("the order is by AP, highest first", despite_rulings=False)
+@step_invariant("the order is by AP, highest first", despite_rulings=False, on=events.OrderSet)
 def the_order_is_by_ap(step: Step) -> None:
     for state, event in _moments(step, events.OrderSet):
         ap = [state.fighter(name).ap for name in event.order]
@@ -114,7 +115,9 @@ def turns_follow_the_order(step: Step) -> None:
         )
 
 
-@step_invariant("a check is 2d6 and its modifiers against the target, and no roll is automatic")
+@step_invariant(
+    "a check is 2d6 and its modifiers against the target, and no roll is automatic", on=DiceRolled
+)
 def checks_are_plain_sums(step: Step) -> None:
     for roll in step.events_of(DiceRolled):
         if (target := getattr(step.before.rules.targets, roll.purpose, None)) is not None:
@@ -123,14 +126,14 @@ def checks_are_plain_sums(step: Step) -> None:
             assert (roll.total, roll.success) == (total, total >= target)
 
 
-@step_invariant("only a standing opponent is attacked")
+@step_invariant("only a standing opponent is attacked", on=events.AttackDeclared)
 def attacks_are_on_opponents(step: Step) -> None:
     state = step.before
     for attack in step.events_of(events.AttackDeclared):
         assert attack.target in state.standing() and attack.target not in state.side_of(attack.fighter)
 
 
-@step_invariant("a defence needs AP and its means, and never meets a free attack")
+@step_invariant("a defence needs AP and its means, and never meets a free attack", on=events.DefenceDeclared)
 def defences_have_their_means(step: Step) -> None:
     state = step.before
     for defence in step.events_of(events.DefenceDeclared):
@@ -145,7 +148,7 @@ def defences_have_their_means(step: Step) -> None:
         assert state.fighter(name).ap > 0 and state.blow.move != "bullfight"
 
 
-@step_invariant("a defence that succeeds cancels the attack")
+@step_invariant("a defence that succeeds cancels the attack", on=DiceRolled)
 def defences_cancel_attacks(step: Step) -> None:
     if any(roll.success and roll.purpose != "attack" for roll in step.events_of(DiceRolled)):
         frame = step.after.frame
@@ -153,7 +156,7 @@ def defences_cancel_attacks(step: Step) -> None:
         assert step.after.outcome is not None or not goes_on
 
 
-@step_invariant("a bash that succeeds leaves the attacker no AP in that round")
+@step_invariant("a bash that succeeds leaves the attacker no AP in that round", on=DiceRolled)
 def bashes_take_every_ap(step: Step) -> None:
     bashed = any(roll.success and roll.purpose == "bash" for roll in step.events_of(DiceRolled))
     if bashed and step.after.round == step.before.round:
@@ -174,7 +177,7 @@ def damage_is_accounted_for(step: Step) -> None:
         assert has == max(had - frame.excess, 0)
 
 
-@step_invariant("a weapon is recovered only in a later round")
+@step_invariant("a weapon is recovered only in a later round", on=events.Recovered)
 def recovery_takes_a_round(step: Step) -> None:
     for recovered in step.events_of(events.Recovered):
         dropped_in = step.before.fighter(recovered.fighter).dropped_in

@@ -17,9 +17,16 @@ def commitment_of(seed: str) -> str:
     return sha256(f"duellog seed\n{seed}".encode()).hexdigest()
 
 
+@lru_cache(maxsize=64)  # A copy is twice as quick as a new one.
+def _keyed(seed: str) -> hmac.HMAC:
+    return hmac.new(seed.encode(), digestmod="sha256")
+
+
 @lru_cache(maxsize=256)  # Every deal of a round asks for the same cards' places.
 def _block(seed: str, *parts: object) -> bytes:
-    return hmac.digest(seed.encode(), "\n".join(map(str, parts)).encode(), "sha256")
+    block = _keyed(seed).copy()
+    block.update("\n".join(map(str, parts)).encode())
+    return block.digest()
 
 
 def roll(

@@ -8,13 +8,12 @@ from msgspec.structs import replace
 
 from ...commands.ruleset import RuleSet
 from ...events.common import Event, RuleChanged, SheetChanged
+from ...events.inputs import FighterInput
 from ...events.table import Committed, DiceKnown, Opened, TableEvent
 from ...projections.narration import narrate_shared
 from ..notation.lines import write_line
 from .position import Position, position
 from .seat_view import SeatView, Seen
-
-_EVENTS = json.Decoder(list[dict[str, Any]])
 
 
 class ForkRecord(Struct, frozen=True):
@@ -61,8 +60,7 @@ def _story(ruleset: RuleSet[Any], seen: Seen, seeded: bool) -> list[str]:
     quiet: tuple[type[Event], ...] = () if seeded else (DiceKnown,)
     if seen.record.parent is not None and not seeded:
         quiet += (Committed,)
-    told = [sentence(ruleset, event) for event in seen.events if not isinstance(event, quiet)]
-    return [each for each in told if each]
+    return [told for each in seen.events if type(each) not in quiet and (told := sentence(ruleset, each))]
 
 
 def _changes(before: Opened | None, events: Sequence[Event]) -> list[str]:
@@ -87,7 +85,7 @@ def replay(view: SeatView, first: int, last: int, *, positions: bool = False) ->
     opened = None
     for seen, before, after in view.walk(first, last):
         record = seen.record
-        story, events = _story(ruleset, seen, bool(after.seeded)), _EVENTS.decode(json.encode(seen.events))
+        story, events = _story(ruleset, seen, bool(after.seeded)), json.decode(json.encode(seen.events))
         if record.parent is None:
             given = seen.input
             steps.append(
@@ -95,7 +93,7 @@ def replay(view: SeatView, first: int, last: int, *, positions: bool = False) ->
                     step=record.step,
                     duel=record.duel_id,
                     round=before.round,
-                    fighter=seen.fighter,
+                    fighter=given.fighter if isinstance(given, FighterInput) else seen.fighter,
                     line=write_line(given) if given and record.step else None,
                     author=record.author,
                     time=record.time,

@@ -14,6 +14,7 @@ from ...events.inputs import REFEREE, SPECTATOR, FighterInput, Fork, Input
 from ...events.table import Committed, Hidden, Opened, Revealed, SecretNoted, Undone
 from ...projections.narration import listed
 from ...store import derived, ledgers, log
+from ...store.chain import is_sealed
 from ...store.record import Record
 from ..decider.state import DuelState
 from ..repository.codec import decode_input, decode_table_events
@@ -95,7 +96,8 @@ def project(
             disclosed.update((step, before))
         everything = revealed or seat == REFEREE or step in disclosed
         shown, sealed = list(events), None
-        for index, event in enumerate(events):
+        # The referee sees it all, unless this is a copy that came sealed.
+        for index, event in enumerate(events) if not reads_notes or is_sealed(record) else ():
             if not everything and isinstance(event, SecretEvent) and event.fighter != seat and not public():
                 event = shown[index] = Hidden(event.fighter, event.cover)
             elif type(event) is SecretNoted and not reads_notes:

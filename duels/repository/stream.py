@@ -51,7 +51,7 @@ class Stream:
 
     @cached_property
     def ancestry(self) -> list[Record]:
-        return log.ancestry(self.tx, self.duel)
+        return log.ancestry(self.tx, self.duel) if self.loaded.is_fork else []
 
     @cached_property
     def root(self) -> str:

@@ -2,6 +2,7 @@ import pytest
 
 from duellog.commands.invariants import Transition, first_broken, state_invariant, step_invariant
 from duellog.errors import MalformedInput
+from duellog.events import SecretEvent
 from duellog.events.common import DuelEnded, Wound, Yielded
 from duellog.events.inputs import End, Yield
 from support.refusals import refusal
@@ -59,3 +60,16 @@ def test_events_are_found_by_the_name_of_their_class_or_its_base():
     assert step.events_of("Cut") == step.events_of("Wound") == [cut]
     assert step.events_of("DuelEnded") == []
     assert refusal(LookupError, step.events_of, "Cutt") == "no event is called 'Cutt'"
+
+
+def test_an_invariant_on_one_kind_of_event_is_checked_only_on_steps_that_have_one(toy):
+    never = step_invariant("nobody keeps a secret", on=SecretEvent)(lambda step: False)
+
+    class Whispered(SecretEvent, frozen=True):
+        pass
+
+    state = toy().state
+    quiet, secret = (Transition(state, Yield("Ann"), (e,), state) for e in (Yielded("Ann"), Whispered("Ann")))
+    assert (first_broken([never], quiet), first_broken([never], secret)) == (None, (never, ""))
+    with pytest.raises(TypeError, match="on must be type"):
+        step_invariant("by name", on="Wounded")
