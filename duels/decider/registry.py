@@ -17,19 +17,18 @@ _registered: dict[str, RuleSet[Any]] = {}
 
 def register(ruleset: RuleSet[Any]) -> None:
     """Make a rule set known to this process, in place of any other of its name."""
-    _check_events(ruleset)
+    if clash := _clash(ruleset):
+        raise RuleSetError(clash)
     _registered[ruleset.name] = ruleset
 
 
-def _check_events(ruleset: RuleSet[Any]) -> None:
+def _clash(ruleset: RuleSet[Any]) -> str:
     """An event is stored under its name alone, so two of one name could be written but never read."""
     named: dict[object, type] = {}
     for kind in (*TABLE_EVENTS, *ruleset.evolve):
         if (other := named.setdefault(name := kind.__struct_config__.tag, kind)) is not kind:
-            raise RuleSetError(
-                f"The {ruleset.name} rules have an event called {name}, and so has {other.__module__}. "
-                "Give it another name."
-            )
+            return f"The {ruleset.name} rules have an event called {name}, and so has {other.__module__}."
+    return ""
 
 
 @contextmanager
@@ -79,8 +78,6 @@ def _load(name: str) -> RuleSet[Any]:
         raise NotFound(f"There is no rule set {quote(name)}.", f"Installed: {', '.join(ruleset_names())}.")
     if not isinstance(found, RuleSet) or found.name != name:
         raise NotFound(f"The entry point {quote(name)} is not a RuleSet of that name.")
-    try:
-        _check_events(found)
-    except RuleSetError as error:
-        raise NotFound(f"The plug-in for {quote(name)} cannot be used. {error}") from None
+    if clash := _clash(found):
+        raise NotFound(f"The plug-in for {quote(name)} cannot be used. {clash}")
     return found

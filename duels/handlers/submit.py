@@ -85,13 +85,11 @@ def submit(
         settle(work)
 
         # Append.
-        stream = work.save(repository.cache)
+        stream, state = work.save(repository.cache), work.state
         if key:
             ledgers.keep_retry(tx, stream.duel, by or "", key, fingerprint, stream.head.step)
-        shown = position(SeatView(stream, view.seat), work.state)
-        if work.state.revealed_at > before and derived.seed_in_play(
-            tx, work.state.commitment, count_known=True
-        ):
+        shown = position(SeatView(stream, view.seat), state)
+        if state.revealed_at > before and derived.seed_in_play(tx, state.commitment, count_known=True):
             shown = replace(shown, notice=_SHARED_SEED)
         return Receipt(shown, before)
 

@@ -220,10 +220,11 @@ def is_public(stream: Stream, *, ever: bool = False) -> bool:
     if any(derived.seed_in_play(stream.tx, each, count_known=not ever) for each in commitments):
         return False
     seen = project(records, steps, SPECTATOR)
-    hidden = next((each.record for each in seen if each.sealed and each.fighter), None)
-    # Whoever shares a later hidden step shares the first.
-    if hidden and any(_plays_on(stream, duel, ever) for duel in _sharers(stream, hidden)):
-        return False
+    if step := next((each.record for each in seen if each.sealed and each.fighter), None):
+        # Whoever shares a later hidden step shares the first.
+        sharers = _family(stream, step.duel_id, lambda f: f.parent != step.duel_id or f.step >= step.step)
+        if any(_plays_on(stream, duel, ever) for duel in sharers):
+            return False
     return stream.ruleset.on_draw is None or not _dealt_a_hidden_card(stream, commitments)
 
 
@@ -254,10 +255,6 @@ def _family(stream: Stream, top: str, follows: Callable[[Record], bool]) -> list
     for duel in family:
         family += children.pop(duel, [])
     return family
-
-
-def _sharers(stream: Stream, step: Record) -> list[str]:
-    return _family(stream, step.duel_id, lambda fork: fork.parent != step.duel_id or fork.step >= step.step)
 
 
 def _began_known(fork: Record) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, Union
 
-from msgspec import Raw, Struct, json
+from msgspec import Raw, convert, json
 
 from ...commands.ruleset import RuleSet
 from ...errors import RuleSetError, located
@@ -18,10 +18,6 @@ UNDECODABLE = (ValueError, TypeError, IndexError, RecursionError)
 _ENCODER = json.Encoder()
 _INPUTS: json.Decoder[Input] = json.Decoder(AnyInput)
 _TABLE = {kind.__name__: kind for kind in TABLE_EVENTS}
-
-
-class _Typed(Struct):
-    type: str
 
 
 def encode(value: object) -> str:
@@ -62,8 +58,8 @@ def upcast(ruleset: RuleSet[Any], record: Record) -> str:
 
 def decode_table_events(text: str) -> Sequence[Event]:
     """Only those around the game, which need no rule set."""
-    named = ((json.decode(raw, type=_Typed).type, raw) for raw in json.decode(text, type=list[Raw]))
-    return [json.decode(raw, type=_TABLE[name]) for name, raw in named if name in _TABLE]
+    events = json.decode(text, type=list[dict[str, Any]])
+    return [convert(each, _TABLE[each["type"]]) for each in events if each.get("type") in _TABLE]
 
 
 def decode_opened(text: str) -> Opened:
