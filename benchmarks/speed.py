@@ -136,7 +136,7 @@ def compare(folder, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--against", default="2489b2f")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--duels", type=int, default=2_000)
     parser.add_argument(
         "--dir", type=Path, help="a folder on the disk to measure; by default, the temporary one"

@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import median
 
 from store_duels import corpus
-from store_sides import Duellog, Floor, Tuned
+from store_sides import CoreOnly, Duellog, Floor, Tuned
 
 from duellog.store.database import Store
 
@@ -28,13 +28,12 @@ from support import postgres
 
 DUELS = 90
 LIVE = 6
-#: Against tuned, and of the floor.
-AIMS = {
-    "bulk append, events/s": (3, 0.70),
-    "read and decode, events/s": (3, 0.75),
-    "replay with the real fold, events/s": (2, 0.80),
-    "durable steps/s, a transaction each": (1.2, 0.65),
-}
+TASKS = (
+    "bulk append, events/s",
+    "read and decode, events/s",
+    "replay with the real fold, events/s",
+    "durable steps/s, a transaction each",
+)
 
 
 def tasks(duels, round):
@@ -56,11 +55,11 @@ def tasks(duels, round):
         (events, lambda side: [side.replay(*pair) for pair in pairs]),
         (len(live), lambda side: [side.write(spans) for spans in live]),
     ]
-    return dict(zip(AIMS, actions, strict=True)), [*pairs, (live[0][0][0], duels[0])]
+    return dict(zip(TASKS, actions, strict=True)), [*pairs, (live[0][0][0], duels[0])]
 
 
 def measure(sides, duels, rounds):
-    rates = {task: {name: [] for name in sides} for task in AIMS}
+    rates = {task: {name: [] for name in sides} for task in TASKS}
     names = list(sides)
     # Round 0 warms up, and is not counted.
     for round in range(rounds + 1):
@@ -79,19 +78,16 @@ def measure(sides, duels, rounds):
 
 
 def report(rates):
-    print("| | duellog | tuned | floor | against tuned (aim) | of the floor (aim) | on PostgreSQL |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("| | duellog | against tuned | of the floor | against Core alone | on PostgreSQL |")
+    print("|---|--:|--:|--:|--:|--:|")
     for task, by_side in rates.items():
         shown = {name: f"{median(each):,.0f}" for name, each in by_side.items()}
-        tuned, floor = (
+        tuned, floor, core = (
             median(ours / theirs for ours, theirs in zip(by_side["duellog"], by_side[name], strict=True))
-            for name in ("tuned", "floor")
+            for name in ("tuned", "floor", "core")
         )
-        print(
-            f"| {task} | {shown['duellog']} | {shown['tuned']} | {shown['floor']} "
-            f"| {tuned:.2f}x ({AIMS[task][0]}x) | {floor:.0%} ({AIMS[task][1]:.0%}) "
-            f"| {shown.get('postgres', 'not run')} |"
-        )
+        ratios = f"{tuned:.2f}x | {floor:.0%} | {core:.2f}x"
+        print(f"| {task} | {shown['duellog']} | {ratios} | {shown.get('postgres', 'not run')} |")
 
 
 def main():
@@ -107,6 +103,7 @@ def main():
         gc.freeze()
         sides = {
             "duellog": Duellog(f"{folder}/duellog.db"),
+            "core": CoreOnly(f"{folder}/core.db"),
             "tuned": Tuned(f"{folder}/tuned.db"),
             "floor": Floor(f"{folder}/floor.db"),
         }

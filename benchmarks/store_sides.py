@@ -1,4 +1,4 @@
-"""The three stores that benchmarks/store.py compares. All commit with an fsync, in WAL mode.
+"""The stores that benchmarks/store.py compares. All commit with an fsync, in WAL mode.
 
 Each is given the same decoded events, and hands what it reads to the same fold.
 """
@@ -45,16 +45,29 @@ class Duellog(Side):
 
     def write(self, spans):
         with self.store.writing(spans[0][0]) as tx:
+            self.prepare(tx)
             for id, duel, first, end in spans:
                 self.heads[id] = append(tx, id, duel, first, end, self.heads.get(id, NO_HASH))[-1].hash
 
     def read(self, id, duel):
         with self.store.reading() as tx:
+            self.prepare(tx)
             rows = log.read_events(tx, id)
         return decode_steps(duel.ruleset, [text for _, text in rows])
 
     def close(self):
         self.store.close()
+
+    def prepare(self, tx):
+        pass
+
+
+class CoreOnly(Duellog):
+    """The same, with every statement executed by SQLAlchemy, to show what the driver's cursor gains."""
+
+    def prepare(self, tx):
+        tx.direct = lambda statement, **values: tx.connection.execute(statement, values)
+        tx.bulk_insert = tx.insert
 
 
 @cache
