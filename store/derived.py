@@ -65,6 +65,7 @@ _LISTED = (
 _ONE_LISTED = _LISTED.where(summaries.c.duel_id == _DUEL)
 _ENTRANTS = select(entrants.c.name_key, entrants.c.created).where(entrants.c.duel_id == _DUEL)
 _SNAPSHOTS = select(snapshots).where(snapshots.c.duel_id == _DUEL)
+_DROP_SNAPSHOT = delete(snapshots).filter_by(duel_id=_DUEL, step=bindparam("step"))
 _LAST_SNAPSHOT = _SNAPSHOTS.order_by(snapshots.c.step.desc()).limit(1)
 _LATEST = _LAST_SNAPSHOT.where(snapshots.c.step <= bindparam("step"), snapshots.c.code == bindparam("code"))
 
@@ -165,7 +166,7 @@ def all_snapshots(tx: Transaction, duel: str) -> list[Snapshot]:
 
 def keep_snapshots(tx: Transaction, taken: Sequence[Snapshot]) -> None:
     for each in taken:
-        tx.connection.execute(delete(snapshots).filter_by(duel_id=each.duel_id, step=each.step))
+        tx.connection.execute(_DROP_SNAPSHOT, {"duel": each.duel_id, "step": each.step})
     tx.insert(snapshots, [(*astuple(each)[:-1], each.true_checksum()) for each in taken])
 
 

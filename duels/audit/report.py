@@ -88,20 +88,16 @@ def audit_stored(tx: Transaction, duel: str, head: str | None = None, seat: str 
     chain = check_chain(records, may_be_sealed=False)
     around = None
     if chain.problem is None:
-        loss = log.lost(tx, duel, records)
-        chain = replace(chain, problem=_cut_short(tx, duel, records, loss))
-        around = None if chain.problem else _Derived(tx, records, loss)
+        loss, forks = log.lost(tx, duel, records), [each for each in records if each.parent]
+        if log.head(tx, duel) != records[-1] or log.ancestry(tx, duel)[::-1] != forks:
+            stray = "The store holds a record of this duel that is not on its line."
+            chain = replace(chain, problem=Problem("chain", duel, None, stray))
+        elif loss and loss.step is not None:
+            missing = f"It is missing: the duel {loss.what}."
+            chain = replace(chain, problem=Problem("chain", duel, loss.step, missing))
+        else:
+            around = _Derived(tx, records, loss)
     return _audit(records, chain, lambda _, commitment: ledgers.seed(tx, commitment), head, seat, around)
-
-
-def _cut_short(
-    tx: Transaction, duel: str, records: Sequence[Record], loss: log.Loss | None
-) -> Problem | None:
-    if log.head(tx, duel) != records[-1] or log.ancestry(tx, duel)[::-1] != [r for r in records if r.parent]:
-        return Problem("chain", duel, None, "The store holds a record of this duel that is not on its line.")
-    if loss and loss.step is not None:
-        return Problem("chain", duel, loss.step, f"It is missing: the duel {loss.what}.")
-    return None
 
 
 class _Derived:

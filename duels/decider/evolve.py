@@ -86,7 +86,7 @@ class History:
             else:
                 state = self._around(played(state, step, events[start:index], game), event, events)
                 game, start = state.game, index + 1
-        return played(state, step, events[start:] if start else events, game)
+        return played(state, step, events[start:], game)
 
     def _around(self, now: DuelState, event: Event, events: Sequence[Event]) -> DuelState:
         match event:

@@ -82,9 +82,7 @@ def _take_in(tx: Transaction, copy: Copy, cache: StateCache) -> list[str]:
 
 def _beyond(tx: Transaction, head: Record, records: list[Record]) -> list[Record]:
     """The part of one duel's records that the store does not have yet."""
-    stored = [
-        record for record in log.read(tx, head.duel_id, records[0].step) if record.duel_id == head.duel_id
-    ]
+    stored = [each for each in log.read(tx, head.duel_id, records[0].step) if each.duel_id == head.duel_id]
     for ours, theirs in zip(stored or [head], records, strict=False):
         if ours != theirs:
             raise Conflict(

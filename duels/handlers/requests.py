@@ -15,6 +15,7 @@ from ..repository.codec import decode_input
 from ..repository.unit_of_work import UnitOfWork
 
 CHANCE = (inputs.Roll, inputs.Draw, NextRoll)
+_BEFORE_DICE = (inputs.Undo, inputs.SetDice, NewSeed, GiveOrders)
 
 
 def apply(work: UnitOfWork, request: Request, by: str | None, origin: str) -> Sequence[Event]:
@@ -87,17 +88,14 @@ def take_as_written(work: UnitOfWork, lines: Lines, seed: str | None = None) -> 
     chance_follows = [False] * (len(script) + 1)
     for index in reversed(range(len(script))):
         request = script[index][1]
-        chance_follows[index] = (
-            isinstance(request, CHANCE) if type(request) in ANSWERS else chance_follows[index + 1]
-        )
+        in_play = type(request) in ANSWERS
+        chance_follows[index] = isinstance(request, CHANCE) if in_play else chance_follows[index + 1]
     for (number, request), written in zip(script, chance_follows, strict=False):
         with placed(None, number):
             if type(request) in ANSWERS:
                 early = False
                 settle(work, until=request)
-            elif not (
-                written or early or isinstance(request, inputs.Undo | inputs.SetDice | NewSeed | GiveOrders)
-            ):
+            elif not (written or early or isinstance(request, _BEFORE_DICE)):
                 settle(work)
             request = addressed(work.ruleset, work.state, request, work.sees)
             if isinstance(request, NewSeed) and request.seed:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -63,9 +64,12 @@ def is_blank(line: str) -> bool:
     return line.lstrip()[:1] in ("", "#")
 
 
-def read_line(ruleset: RuleSet[Any], names: Sequence[str], line: str) -> list[Request]:
-    if is_blank(line):
-        return []
+def read_line(ruleset: RuleSet[Any], names: tuple[str, ...], line: str) -> Sequence[Request]:
+    return () if is_blank(line) else _read_line(ruleset, names, line)
+
+
+@lru_cache(maxsize=1024)  # A duel says the same lines over and over.
+def _read_line(ruleset: RuleSet[Any], names: tuple[str, ...], line: str) -> Sequence[Request]:
     if len(line) > _LONGEST_LINE:
         raise MalformedInput(f"The line has {len(line):,} characters; a note's limit is {limits.NOTE:,}.")
     speaker, colon, rest = line.partition(":")

@@ -155,18 +155,17 @@ class SeatView:
 
     def game(self, state: DuelState) -> Any:
         """The rule set's state, with whatever is hidden blanked."""
-        return state.game if self.sees_all(state) else self._known_to(self.seat, state).state
+        return state.game if self.sees_all(state) else self._blanked(self.seat, state)
 
     def known(self, state: DuelState) -> Known:
         """A fighter's seat keeps to what they knew at that step, even once the duel is over and public."""
         if self.seat in (REFEREE, SPECTATOR) and self.sees_all(state):
             return Known(state.game, False)
-        return self._known_to(self.seat, state)
+        return Known(view := self._blanked(self.seat, state), view != state.game)
 
-    def _known_to(self, seat: str, state: DuelState) -> Known:
-        whole, fighter = state.game, None if seat == SPECTATOR else seat
-        view = whole if state.exposed else self.stream.ruleset.view(whole, fighter)
-        return Known(view, view != whole)
+    def _blanked(self, seat: str, state: DuelState) -> Any:
+        fighter = None if seat == SPECTATOR else seat
+        return state.game if state.exposed else self.stream.ruleset.view(state.game, fighter)
 
     def known_questions(self, state: DuelState) -> list[MoveQuestion]:
         """The awaited choices whose moves this seat knew."""
@@ -176,10 +175,10 @@ class SeatView:
     def known_to_mover(self, state: DuelState, question: MoveQuestion) -> Known | None:
         """None unless this seat knows all that the mover knew."""
         mover, ours = question.fighter, self.known(state)
-        theirs, outsider = self._known_to(mover, state), ours.hidden and self.seat != mover
-        if outsider and (question.secret or self.stream.ruleset.view(ours.state, mover) != theirs.state):
+        theirs, outsider = self._blanked(mover, state), ours.hidden and self.seat != mover
+        if outsider and (question.secret or self.stream.ruleset.view(ours.state, mover) != theirs):
             return None
-        return theirs
+        return Known(theirs, theirs != state.game)
 
     def orders(self) -> dict[str, Orders]:
         """A fighter knows their own standing orders, and the referee everybody's."""

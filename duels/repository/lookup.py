@@ -107,8 +107,7 @@ def _unlisted(duel: str) -> StoreError:
 
 
 def listing_of(tx: Transaction, duel: str) -> Listing:
-    row = derived.listed(tx, duel)
-    if row is None:
+    if (row := derived.listed(tx, duel)) is None:
         raise _unlisted(duel)
     return _listing(row)
 

@@ -188,7 +188,9 @@ class UnitOfWork:
         self._take_snapshots()
         cache.keep(self._prev, self.ruleset, state)
         loaded = replace(continued.loaded, head=self.records[-1]) if continued else None
-        return Stream(tx, self.duel, cache, loaded)
+        stream = Stream(tx, self.duel, cache, loaded)
+        stream.ruleset, stream.now = self.ruleset, state
+        return stream
 
     def _take_snapshots(self) -> None:
         due = {each.step: each for each in self.records if each.step % snapshots.EVERY == 0 and each.step}
