@@ -25,6 +25,7 @@ _STEPS = select(steps).where(_RANGE).order_by(steps.c.step).limit(_PAGE)
 _EVENTS = select(steps.c.step, steps.c.events).where(_RANGE).order_by(steps.c.step)
 _LAST_STEP = select(steps).where(steps.c.duel_id == _DUEL).order_by(steps.c.step.desc()).limit(1)
 _FORK = select(forks).where(forks.c.duel_id == _DUEL)
+_ANY_TRACE = union(*(select(t.c.duel_id).where(t.c.duel_id == _DUEL) for t in (steps, forks, summaries)))
 _LOAD = text("""
     SELECT id, summaries.commitment, seed,
            EXISTS (SELECT 1 FROM summaries AS s WHERE s.commitment = summaries.commitment AND s.revealed = 1),
@@ -117,12 +118,12 @@ def append(tx: Transaction, duel: str, expected: int | None, records: Sequence[R
 
 def _check_head(tx: Transaction, duel: str, expected: int | None, records: Sequence[Record]) -> None:
     """The slow way, for a new duel or one whose summary is not where its steps end."""
+    if expected is None and not tx.row(_ANY_TRACE, duel=duel):
+        return
     found = head(tx, duel)
     if (found and found.step) != expected:
         now = f"is at step {found.step}" if found else "does not exist"
         raise Conflict(f"Duel {duel} {now}, which is not what this write expected.")
-    if found is None and derived.summary(tx, duel) is None:
-        return
     # Writing on would hide that steps have gone, unless these are those very steps coming back.
     if loss := lost(tx, duel, [*read(tx, duel), *records], stored=-1 if found is None else found.step):
         raise StoreError(

@@ -115,9 +115,7 @@ class Rederivation:
             (events,) = self._decode(upcast(ruleset, record), sealed)
             given = None if sealed else decode_input(record.input)
         except UNDECODABLE as error:
-            raise _Wrong(
-                f"It is no step of version {ruleset.version} of the {ruleset.name} rules: {error}."
-            ) from None
+            raise _Wrong(f"It is no step of the {ruleset.name} rules as installed: {error}.") from None
         if given is None:
             self._pass_over(record, events)
         elif self._marks.blind:
