@@ -29,12 +29,13 @@ from support import postgres
 
 # The peak that the kernel reports to a parent would include the parent's own size at the fork.
 AUDIT_ALL = """
-import sys
+import resource, sys
 from duellog.cli import main
 try:
     main(["--db", sys.argv[1], "audit", "--all"])
 finally:
-    print(next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1])
+    own = next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]
+    print(max(int(own), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss))
 """
 
 
@@ -66,7 +67,7 @@ def interleaved(rounds, subjects, measure):
 
 
 def audit_all(where):
-    """CPU seconds, and the peak of resident memory in MB."""
+    """CPU seconds, and the largest process's peak of resident memory in MB."""
     started = sum(os.times()[2:4])
     done = subprocess.run([sys.executable, "-c", AUDIT_ALL, where], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

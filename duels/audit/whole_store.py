@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 
 from ...errors import StoreError
@@ -34,8 +35,10 @@ def audit_one(store: Store, duel: str) -> Audit:
 
 
 def audit_all(store: Store, workers: int | None) -> Iterator[Audit]:
-    pages, count = id_pages(store, _DUELS_A_JOB), worker_count(workers)
-    if count > 1 and all_installed() and (workers or _is_large(store)):
+    count, (duels, large) = worker_count(workers), _size(store)
+    # Many jobs a worker, so that a few long duels are shared out too.
+    pages = id_pages(store, min(1 + duels // (count * 10), _DUELS_A_JOB))
+    if count > 1 and all_installed() and (workers or large):
         with Processes(count) as pool:
             for reports in pool.map(partial(_audit_elsewhere, store.backend.address), pages):
                 yield from reports
@@ -45,12 +48,10 @@ def audit_all(store: Store, workers: int | None) -> Iterator[Audit]:
         yield failed(WHOLE_STORE, Problem("store", WHOLE_STORE, None, " ".join(faults)))
 
 
-def _is_large(store: Store) -> bool:
-    try:
-        with store.reading() as tx:
-            return log.has_more_steps_than(tx, _WORTH_SHARING)
-    except StoreError:
-        return False
+def _size(store: Store) -> tuple[int, bool]:
+    with suppress(StoreError), store.reading() as tx:
+        return log.count(tx), log.has_more_steps_than(tx, _WORTH_SHARING)
+    return 0, False
 
 
 @cache
