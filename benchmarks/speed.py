@@ -25,6 +25,8 @@ from duellog import DuelLog
 
 ROOT = Path(__file__).resolve().parents[1]
 PLAYED = 30
+# A task of a second or two is at the mercy of other work on the machine, so its best pass counts.
+PASSES = 4
 
 
 def prepare(folder, duels):
@@ -136,7 +138,7 @@ def compare(folder, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--against", default="2489b2f")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--duels", type=int, default=2_000)
     parser.add_argument(
         "--dir", type=Path, help="a folder on the disk to measure; by default, the temporary one"
@@ -148,7 +150,8 @@ def main():
             return compare(Path(folder), options)
     assert sys.modules["duellog"].__file__.startswith(os.environ["PYTHONPATH"]), "the wrong side was imported"
     task, folder = options.task, options.dir
-    rate = TASKS[task](folder) if task in TASKS else prepare(folder, int(task))
+    passes = 1 if "--all" in task else PASSES
+    rate = max(TASKS[task](folder) for _ in range(passes)) if task in TASKS else prepare(folder, int(task))
     peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     return print(json.dumps([rate, peak / (2**20 if sys.platform == "darwin" else 2**10)]))
 
