@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from traceback import walk_tb
 from typing import Self
 
+_OURS = {__package__, "msgspec", *sys.stdlib_module_names}
+
 
 class DuellogError(Exception):
     """Something that a user can be told in one message, with no traceback."""
@@ -90,12 +92,7 @@ def located(error: BaseException) -> str:
 def from_plug_in(error: BaseException) -> bool:
     """Whether it came up through code that is not ours, Python's or msgspec's."""
     modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__))
-    foreign = {name.partition(".")[0] for name in modules} - {
-        __package__,
-        "msgspec",
-        *sys.stdlib_module_names,
-    }
-    return isinstance(error, RuleSetError) or bool(foreign)
+    return isinstance(error, RuleSetError) or any(name.partition(".")[0] not in _OURS for name in modules)
 
 
 def quote(text: object) -> str:

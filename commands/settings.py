@@ -36,8 +36,6 @@ class Key(Struct, frozen=True):
         return _allowed(self.type)
 
     def read(self, value: Any) -> Any:
-        if type(value) in (int, bool) and value is self.default:
-            return value
         try:
             return _read(self.type, value)
         except ValueError:

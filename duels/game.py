@@ -75,7 +75,7 @@ class Game:
 
     def play(self, *lines: str) -> "Game":
         """The game after these lines of the notation."""
-        history, events = History(self.ruleset, DuelState(game=self.state)), self.events
+        history = History(self.ruleset, DuelState(game=self.state))
         if not (script := read_script(self.ruleset, history.now, numbered(lines))):
             raise MalformedInput("There is no input to play.", "A line looks like 'NAME: MOVE'.")
         for number, request in script:
@@ -86,10 +86,9 @@ class Game:
                         "A game in memory has no log, seed or standing orders, so that needs a stored duel.",
                         "To take a step back, keep the earlier Game.",
                     )
-                decided, state = decide(history, given)
-            events = tuple(decided)
+                events, state = decide(history, given)
             history.advance(state)
-        return Game(self.ruleset, history.now.game, events)
+        return Game(self.ruleset, history.now.game, tuple(events))
 
     def outcomes(self) -> list[tuple[str, Fraction]]:
         """Each throw of the first awaited dice, or each hand of the first awaited draw, with its chance."""

@@ -1,6 +1,7 @@
 """Appends records, and reads a duel's stream of them through its ancestors."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import starmap
 from typing import Any
 
@@ -69,7 +70,6 @@ def _ids(*tables: Table) -> Select[Any]:
 
 
 _ANCESTRY, _DESCENDANTS, _IDS = _ancestry(), _descendants(), _ids(steps, forks, summaries)
-_MENTIONED = _ids(steps, forks, labels, orders, retry_keys, *DERIVED)
 _HEADS = select(summaries.c.duel_id, summaries.c.head).where(summaries.c.duel_id.in_(bindparam("duels")))
 
 
@@ -211,9 +211,14 @@ def ids(tx: Transaction, most: int, after: str = "", before: str = "\U0010ffff")
     return [duel for (duel,) in tx.rows(_IDS, most=most, after=after, before=before)]
 
 
+@cache
+def _mentioned() -> Select[Any]:
+    return _ids(steps, forks, labels, orders, retry_keys, *DERIVED)
+
+
 def mentioned(tx: Transaction, most: int, after: str = "") -> list[str]:
     """The same, with every id that any row speaks of, even if that row is all that is left."""
-    return [duel for (duel,) in tx.rows(_MENTIONED, most=most, after=after, before="\U0010ffff")]
+    return [duel for (duel,) in tx.rows(_mentioned(), most=most, after=after, before="\U0010ffff")]
 
 
 def heads(tx: Transaction, duels: Sequence[str]) -> dict[str, int]:

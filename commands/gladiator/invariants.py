@@ -17,6 +17,10 @@ def _cannot_stand(state: Arena, fighter: Gladiator) -> bool:
     return "head" in lost or "torso" in lost or {"right_leg", "left_leg"} <= lost
 
 
+def _dealt(state: Arena) -> list[str]:
+    return [card for each in state.fighters for card in each.hand + each.discards + each.played]
+
+
 def _netted(step: Step) -> set[str]:
     """Who is entangled when the initiative is settled, which is before anyone gets free."""
     freed = {event.fighter for event in step.events_of(events.Freed)}
@@ -25,7 +29,7 @@ def _netted(step: Step) -> set[str]:
 
 @state_invariant("no card is in two places")
 def cards_are_unique(state: Arena) -> None:
-    held = [card for each in state.fighters for card in each.hand + each.discards + each.played]
+    held = _dealt(state)
     assert _DECK.issuperset(held), f"{min(set(held) - _DECK)} is not a card of the deck."
     assert len(set(held)) == len(held), "{} is in {} places.".format(*Counter(held).most_common(1)[0])
 
@@ -34,10 +38,7 @@ def cards_are_unique(state: Arena) -> None:
 def cards_come_from_somewhere(step: Step) -> None:
     for played in step.events_of(events.CardPlayed):
         if played.role == "blind":
-            dealt = {
-                card for each in step.before.fighters for card in each.hand + each.discards + each.played
-            }
-            assert played.card not in dealt, f"{played.card} was already dealt."
+            assert played.card not in _dealt(step.before), f"{played.card} was already dealt."
         else:
             assert played.card in step.before.fighter(played.fighter).hand, f"{played.card} was not in hand."
 

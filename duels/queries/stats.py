@@ -57,7 +57,8 @@ def of_fighter(tx: Transaction, typed: str, ruleset: str | None, *, forks: bool)
         if forks or row.parent is None:
             stream = Stream(tx, row.id)
             try:
-                names, _ = stream.now.game.names, stream.tail()
+                names = stream.now.game.names
+                stream.tail()  # It must fail here, before anything is counted.
             except UNPLAYABLE as error:
                 left_out[row.ruleset] += 1
                 causes.setdefault(row.ruleset, error)
