@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from ..duels.repository.repository import Repository
+from ..duels.secrecy.upgrade import record_secrets
 
 if TYPE_CHECKING:
     with_log = staticmethod
@@ -29,7 +30,7 @@ class Opened:
 
         An older store is upgraded first, and `progress` is told how far each pass of that has come.
         """
-        self._repository = Repository(db, progress)
+        self._repository = Repository(db, record_secrets, progress)
 
     def close(self) -> None:
         self._repository.store.close()

@@ -32,7 +32,12 @@ class Store:
     """Threads may share one. A thread must end one transaction before it begins another."""
 
     def __init__(
-        self, where: str | os.PathLike[str], *, patience: float = PATIENCE, progress: Progress | None = None
+        self,
+        where: str | os.PathLike[str],
+        *,
+        patience: float = PATIENCE,
+        progress: Progress | None = None,
+        upgrade: schema.Upgrade = lambda tx, version, progress: None,
     ) -> None:
         """`progress` is told how a migration is going."""
         self.backend = backend_of(where, patience)
@@ -47,15 +52,15 @@ class Store:
             with self.reading() as tx:
                 ready = schema.is_ready(tx, self.backend)
             if not ready:
-                self._prepare(progress or (lambda done, total: None))
+                self._prepare(progress or (lambda done, total: None), upgrade)
         except BaseException:
             self.close()
             raise
 
-    def _prepare(self, progress: Progress) -> None:
+    def _prepare(self, progress: Progress, upgrade: schema.Upgrade) -> None:
         try:
             with self.writing(EVERYTHING) as tx:
-                schema.prepare(tx, self.backend, progress)
+                schema.prepare(tx, self.backend, progress, upgrade)
         except StoreError as error:
             if not self.is_read_only(error):
                 raise

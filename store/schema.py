@@ -10,6 +10,10 @@ from .backend import Backend, Progress
 from .transaction import Transaction
 
 
+#: The part of an upgrade that needs the rule sets. It is told the schema that the store had.
+Upgrade = Callable[[Transaction, int, Progress], object]
+
+
 def _present(tx: Transaction, backend: Backend) -> set[str]:
     return set(tx.connection.exec_driver_sql(backend.catalogue).scalars())
 
@@ -35,8 +39,13 @@ def _to_2(tx: Transaction, backend: Backend, progress: Progress) -> None:
     addresses.note_older_imports(tx)
 
 
+def _to_3(tx: Transaction, backend: Backend, progress: Progress) -> None:
+    for statement in backend.guards(_add_missing(tx, backend, tables.PRIMARY)):
+        tx.connection.exec_driver_sql(statement)
+
+
 #: The one at index N takes version N + 1 to N + 2. None may change a byte that was hashed.
-MIGRATIONS: list[Callable[[Transaction, Backend, Progress], object]] = [_to_2]
+MIGRATIONS: list[Callable[[Transaction, Backend, Progress], object]] = [_to_2, _to_3]
 
 # A store that lacks one of these has lost it, so no migration may make it anew.
 _FROM_THE_START = ("steps", "forks", "seeds", "retry_keys", "labels", "tokens", "orders")
@@ -78,7 +87,7 @@ def is_ready(tx: Transaction, backend: Backend) -> bool:
     return version == current_version() and present >= {"event_rows", *(each.name for each in _REPLACEABLE)}
 
 
-def prepare(tx: Transaction, backend: Backend, progress: Progress) -> None:
+def prepare(tx: Transaction, backend: Backend, progress: Progress, upgrade: Upgrade) -> None:
     """Runs under the writers' lock and looks again, since another process may have got there first."""
     version, present = _inspect(tx, backend)
     _add_missing(tx, backend, _REPLACEABLE)
@@ -90,5 +99,7 @@ def prepare(tx: Transaction, backend: Backend, progress: Progress) -> None:
         for reached, migrate in enumerate(MIGRATIONS[version - 1 :], version + 1):
             migrate(tx, backend, progress)
             tx.insert(tables.schema_versions, [(reached,)])
+        if version < current_version():
+            upgrade(tx, version, progress)
     if "event_rows" not in present:
         tx.connection.exec_driver_sql(backend.rows_view)

@@ -115,6 +115,35 @@ published_duels = _table(
     "published_duels", _text("duel_id", key=True), _number("step", key=True), _text("checksum")
 )
 published_seeds = _table("published_seeds", _text("commitment", key=True), _text("checksum"))
+# The first duel that committed to each seed, and the step at which it did.
+seed_owners = _table(
+    "duellog_seed_owners",
+    _text("duel_id"),
+    _text("commitment", key=True),
+    _number("step"),
+    _text("checksum"),
+    Index("duellog_seed_owners_by_duel", "duel_id"),
+)
+# What a duel has of another's secrets: the seed with this commitment, or else what these steps hide.
+holdings = _table(
+    "duellog_holdings",
+    _text("duel_id", key=True),
+    _text("owner", key=True),
+    _text("commitment", key=True),
+    _number("first", key=True),
+    _number("last", key=True),
+    _number("private"),
+    _text("checksum"),
+)
+# The token through which each other was issued. The owner's have no row.
+token_issuers = _table(
+    "duellog_token_issuers",
+    _text("duel_id"),
+    _text("digest", key=True),
+    _text("issuer"),
+    _text("checksum"),
+    Index("duellog_token_issuers_by_issuer", "issuer"),
+)
 # What `rebuild` put back that was a sign of tampering. `duel_id` is empty for the whole store.
 repairs = _table(
     "duellog_repairs", _text("duel_id", key=True), _text("time", key=True), _text("what"), _text("checksum")
@@ -156,6 +185,8 @@ entrants = _table(
     _text("duel_id", key=True),
     Index("entrants_by_duel", "duel_id"),
 )
+# The duels that were imported from a fork's `.duel` export, and so have no parent here.
+flattened_forks = _table("duellog_flattened_forks", _text("duel_id", key=True))
 snapshots = _table(
     "snapshots",
     _text("duel_id", key=True),
@@ -196,7 +227,7 @@ announced = _table(
 imported = _table("duellog_imported", _text("duel_id", key=True))
 
 NOTIFYING = (addresses, announced, imported)
-DERIVED = (summaries, entrants, snapshots, step_facts)
+DERIVED = (summaries, entrants, flattened_forks, snapshots, step_facts)
 PRIMARY = tuple(
     table for table in metadata.tables.values() if table not in (*DERIVED, *NOTIFYING, checkpoints)
 )

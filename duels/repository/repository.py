@@ -9,6 +9,7 @@ from ...commands.names import name_key
 from ...errors import StoreError
 from ...store import log
 from ...store.database import Store
+from ...store.schema import Upgrade
 from ...store.transaction import Transaction
 from ..notation.text import storable
 from . import lookup, rebuild, step_facts
@@ -29,8 +30,10 @@ def default_store() -> str | Path:
 
 
 class Repository:
-    def __init__(self, db: str | os.PathLike[str] | None, progress: rebuild.Progress | None = None) -> None:
-        self.store = Store(default_store() if db is None else db, progress=progress)
+    def __init__(
+        self, db: str | os.PathLike[str] | None, upgrade: Upgrade, progress: rebuild.Progress | None = None
+    ) -> None:
+        self.store = Store(default_store() if db is None else db, progress=progress, upgrade=upgrade)
         self.cache = StateCache()
         try:
             rebuild.rebuild_if_empty(self.store)
