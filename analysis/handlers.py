@@ -16,11 +16,11 @@ from ..duels.decider.state import DuelState, WordQuestion, awaited
 from ..duels.handlers.create import save_as
 from ..duels.handlers.submit import Command, handle
 from ..duels.queries.position import Position
-from ..duels.queries.seat_view import SeatView
 from ..duels.repository import simulated
 from ..duels.repository.rebuild import publish_due
 from ..duels.repository.repository import Repository
 from ..duels.repository.unit_of_work import UnitOfWork
+from ..duels.secrecy.seat_view import SeatView
 from ..errors import NotFound, OutOfTurn
 from ..events.inputs import FighterInput
 from ..store.ledgers import IMPORTS

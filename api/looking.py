@@ -11,11 +11,11 @@ from ..duels.queries.fighters import StoredFighter, stored_fighters
 from ..duels.queries.position import Choice, Position, Sheets
 from ..duels.queries.reference import Rules, rules_of
 from ..duels.queries.replay import Step, replay
-from ..duels.queries.seat_view import SeatView
 from ..duels.queries.stats import Stats
 from ..duels.repository import lookup
 from ..duels.repository.lookup import Listing
 from ..duels.repository.unit_of_work import Orders
+from ..duels.secrecy.seat_view import SeatView
 from ..events.inputs import REFEREE
 from ..store import log
 from .opened import Opened

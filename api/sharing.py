@@ -4,8 +4,8 @@ import builtins
 
 from ..duels.formats import export, posts
 from ..duels.handlers.exporting import Tree, exported, to_chart
-from ..duels.queries.seat_view import SeatView
 from ..duels.repository.repository import Repository
+from ..duels.secrecy.seat_view import SeatView
 from ..events.inputs import SPECTATOR
 from .opened import Opened
 

@@ -7,12 +7,12 @@ from msgspec import Struct, json
 
 from ..duels.notation.text import storable
 from ..duels.queries.replay import Step, replay
-from ..duels.queries.seat_view import SeatView, read_seat
 from ..duels.repository import lookup
 from ..duels.repository.allowance import Allowance
 from ..duels.repository.lookup import Listing
 from ..duels.repository.repository import Repository
 from ..duels.repository.stream import Stream
+from ..duels.secrecy.seat_view import SeatView, read_seat
 from ..errors import MalformedInput
 from ..events.inputs import REFEREE, SPECTATOR
 from ..store import ledgers, log

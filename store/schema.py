@@ -9,7 +9,6 @@ from . import addresses, numbering, tables
 from .backend import Backend, Progress
 from .transaction import Transaction
 
-
 #: The part of an upgrade that needs the rule sets. It is told the schema that the store had.
 Upgrade = Callable[[Transaction, int, Progress], object]
 

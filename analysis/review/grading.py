@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Struct
 
 from ...commands.ruleset import RuleSet
-from ...duels.queries.seat_view import Known
+from ...duels.secrecy.seat_view import Known
 from ..bots.search import make_bots
 from ..bots.simple import options
 from ..reports.data import Estimate

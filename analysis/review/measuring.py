@@ -13,7 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ...commands.ruleset import RuleSet
-from ...duels.queries.seat_view import Known
+from ...duels.secrecy.seat_view import Known
 from ..simulation.trials import Trial, key_of
 from ..workers import Run, Workers
 from .figures import Array

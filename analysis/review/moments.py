@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from ...commands.questions import MoveQuestion
 from ...duels.decider.state import DuelState
 from ...duels.notation.lines import write_line
-from ...duels.queries.seat_view import Known, SeatView
+from ...duels.secrecy.seat_view import Known, SeatView
 from ...events.inputs import Draw, Move, Roll
 from ...events.table import StepAmended, Undone
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...duels.notation.shell import command_line
-from ...duels.queries.seat_view import Known, SeatView
 from ...duels.repository.repository import Repository
+from ...duels.secrecy.seat_view import Known, SeatView
 from ..bots.simple import read_bot
 from ..reports.data import CAUSES, Mistake, ReviewedStep
 from ..reports.results import Review

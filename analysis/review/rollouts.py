@@ -20,7 +20,7 @@ from msgspec.structs import replace
 from ...commands.questions import DrawQuestion, MoveQuestion, RollQuestion
 from ...commands.ruleset import RuleSet
 from ...commands.turn import Turn
-from ...duels.queries.seat_view import Known
+from ...duels.secrecy.seat_view import Known
 from ...errors import IllegalMove
 from ..bots.search import make_bots
 from ..playout import Bot, first_seen

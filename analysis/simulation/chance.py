@@ -8,8 +8,8 @@ from ...commands.questions import RollQuestion
 from ...commands.ruleset import RuleSet
 from ...duels.decider.state import awaited
 from ...duels.game import Game, after, chances
-from ...duels.queries.seat_view import Known, SeatView
 from ...duels.repository.repository import Repository
+from ...duels.secrecy.seat_view import Known, SeatView
 from ...errors import Refusal
 from ...events.common import DiceRolled
 

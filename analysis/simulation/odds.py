@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...commands.ruleset import RuleSet
-from ...duels.queries.seat_view import SeatView
 from ...duels.repository.repository import Repository
+from ...duels.secrecy.seat_view import SeatView
 from ..bots.simple import read_bot
 from ..reports.results import MoveOdds, Odds
 from ..workers import Run, Workers

@@ -14,7 +14,7 @@ from ...duels.notation.lines import RULINGS
 from ...duels.queries.comments import Comment
 from ...duels.queries.position import Choice, Position, asked_in_words
 from ...duels.queries.replay import Step
-from ...duels.queries.seat_view import read_seat
+from ...duels.secrecy.seat_view import read_seat
 from ...errors import Conflict, MalformedInput, OutOfTurn, Refusal, StoreError, quote
 from ...events.inputs import REFEREE, SPECTATOR
 from ...projections.narration import listed

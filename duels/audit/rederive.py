@@ -29,9 +29,9 @@ from ..decider.setup import SetUp
 from ..decider.state import DuelState, seeded_answer
 from ..notation.lines import write_line
 from ..queries.replay import sentence
-from ..queries.seat_view import may_see
 from ..repository.codec import UNDECODABLE, decode_input, decode_steps, encode, upcast
 from ..repository.outline import commitment_in
+from ..secrecy.seat_view import may_see
 
 _UNDONE = re.compile(r'\[\{"type":"Undone","step":([0-9]{1,9})')
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)

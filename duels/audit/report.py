@@ -19,11 +19,11 @@ from ..decider.registry import get_ruleset
 from ..decider.state import DuelState
 from ..formats import jsonl
 from ..formats.jsonl import Copy
-from ..queries.seat_view import project, read_seat
 from ..repository import budget, snapshots
 from ..repository.codec import UNDECODABLE, decode_opened
 from ..repository.lookup import listing_of
 from ..repository.summaries import is_listed, summary_of
+from ..secrecy.seat_view import project, read_seat
 from .rederive import Rederivation
 from .tallies import Amended, Ruled, Tally, amendments, rulings, tallies
 

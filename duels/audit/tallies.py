@@ -10,7 +10,7 @@ from ...events.common import DiceRolled
 from ...events.table import StepAmended
 from ...projections.narration import written
 from ..notation.lines import write_line
-from ..queries.seat_view import Seen
+from ..secrecy.seat_view import Seen
 
 
 class Ruled(Struct, frozen=True):

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from ..notation.text import printable
 from ..queries.replay import sentence
-from ..queries.seat_view import SeatView
 from ..repository.codec import encode
+from ..secrecy.seat_view import SeatView
 
 COLUMNS = (
     *("duel", "step", "number", "round", "time", "author", "origin"),

@@ -6,7 +6,7 @@ from itertools import chain
 from ...errors import MalformedInput, expect_type, quote
 from ...events.inputs import REFEREE, SPECTATOR
 from ...projections.narration import listed
-from ..queries.seat_view import SeatView
+from ..secrecy.seat_view import SeatView
 from . import csv, jsonl_out, posts, transcript
 
 FORMATS = ("duel", "jsonl", "markdown", "bbcode", "csv", "html")

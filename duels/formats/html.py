@@ -13,11 +13,11 @@ from msgspec import json
 
 from ...store import comments
 from ..notation.text import printable
-from ..queries.family import Variation
 from ..queries.position import Sheets, sheets
 from ..queries.replay import replay
-from ..queries.seat_view import SeatView
 from ..repository.stream import Stream
+from ..secrecy.family import Variation
+from ..secrecy.seat_view import SeatView
 
 _STYLES = ("base.css", "masthead.css", "board.css", "fighters.css", "replay.css", "story.css")
 _IMPORT = re.compile(r'(?<= from ")\./([a-z]+\.js)(?=";)')

@@ -7,9 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...store import log
-from ..queries.family import Variation
-from ..queries.seat_view import SeatView
 from ..repository.codec import encode
+from ..secrecy.family import Variation
+from ..secrecy.seat_view import SeatView
 from .jsonl import Row
 from .jsonl_out import Remarks, as_row
 

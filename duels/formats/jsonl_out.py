@@ -10,8 +10,8 @@ from ...events.table import Hidden
 from ...store import comments, ledgers, log
 from ...store.comments import CommentRow
 from ..queries.comments import in_force
-from ..queries.seat_view import SeatView, Seen, is_sealed_with
 from ..repository.codec import encode
+from ..secrecy.seat_view import SeatView, Seen, is_sealed_with
 from .jsonl import Remark, Row
 
 

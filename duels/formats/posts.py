@@ -10,7 +10,7 @@ from ..notation.text import printable
 from ..queries.comments import Comment
 from ..queries.position import Position, asked_in_words, position
 from ..queries.replay import Step, marks, replay
-from ..queries.seat_view import SeatView
+from ..secrecy.seat_view import SeatView
 
 _SHORTEST = 200
 # No two forums escape alike, but on all of them a zero-width space breaks up a tag or a mention.

@@ -22,8 +22,8 @@ from ..notation.exported import SEALED
 from ..notation.lines import write_line
 from ..queries.comments import comments_on
 from ..queries.replay import sentence
-from ..queries.seat_view import SeatView, Seen
 from ..repository.codec import decode_input
+from ..secrecy.seat_view import SeatView, Seen
 
 _AMENDED = "# That undo is an amendment: the corrected input follows, and then the later ones that still fit."
 

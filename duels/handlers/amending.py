@@ -17,11 +17,11 @@ from ..notation.addressing import Lines, addressed, read_script
 from ..notation.lines import NextRoll, Request, write_line
 from ..queries.position import Followed, Position, position
 from ..queries.replay import story_of
-from ..queries.seat_view import SeatView, Seen, read_seat
 from ..repository.allowance import Allowance, OverLimit
 from ..repository.codec import decode_input
 from ..repository.repository import Repository
 from ..repository.unit_of_work import Full, Overtaken, UnitOfWork
+from ..secrecy.seat_view import SeatView, Seen, read_seat
 from .conclude import conclude, with_notices
 from .forking import check_purpose
 from .requests import CHANCE, is_seeded, settle

@@ -15,10 +15,10 @@ from ..notation.exported import warning_of
 from ..notation.text import opened
 from ..queries.position import Position, position
 from ..queries.replay import Step, replay
-from ..queries.seat_view import SeatView
 from ..repository.cache import StateCache
 from ..repository.unit_of_work import UnitOfWork
 from ..repository.unstored import NO_STORE, Unstored
+from ..secrecy.seat_view import SeatView
 from .conclude import with_notices
 from .requests import settle, take_as_written
 

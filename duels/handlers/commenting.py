@@ -11,11 +11,11 @@ from ...store.comments import CommentRow
 from ..notation.comments import read_comment
 from ..notation.text import storable
 from ..queries.comments import Comment, as_comment
-from ..queries.seat_view import read_seat
 from ..repository.allowance import Allowance
 from ..repository.repository import Repository
 from ..repository.stream import Stream
 from ..repository.unit_of_work import UnitOfWork
+from ..secrecy.seat_view import read_seat
 
 
 def comment(

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from ...errors import StoreError
 from ..queries.position import Position, position
-from ..queries.seat_view import SeatView
 from ..repository import publication
 from ..repository.publication import Publication
 from ..repository.repository import Repository
 from ..repository.unit_of_work import UnitOfWork
+from ..secrecy.seat_view import SeatView
 
 
 def conclude(repository: Repository, work: UnitOfWork, seat: str) -> Position:

@@ -10,9 +10,9 @@ from ...errors import DuellogError
 from ...events.inputs import REFEREE
 from ..audit.report import audit_stored
 from ..formats import export, html, jsonl_family
-from ..queries.family import variations
-from ..queries.seat_view import SeatView
 from ..repository.repository import Repository
+from ..secrecy.family import variations
+from ..secrecy.seat_view import SeatView
 
 _IN_MEMORY = 500_000
 #: A chart takes seconds, and a family may have a thousand lines.

@@ -20,11 +20,11 @@ from ...store.record import Record
 from ..decider.state import DuelState
 from ..notation.addressing import Lines, numbered, read_script
 from ..queries.position import Followed, Position
-from ..queries.seat_view import SeatView, Seen
 from ..repository.allowance import Allowance, OverLimit
 from ..repository.codec import decode_input
 from ..repository.repository import Repository
 from ..repository.unit_of_work import Overtaken, UnitOfWork
+from ..secrecy.seat_view import SeatView, Seen
 from .conclude import with_notices
 from .create import save_as
 from .requests import is_seeded, settle, take_as_written

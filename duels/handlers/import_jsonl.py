@@ -21,13 +21,13 @@ from ..audit.report import audit_export
 from ..decider import dice
 from ..formats.jsonl import Copy
 from ..queries.position import Position, position
-from ..queries.seat_view import SeatView
 from ..repository import publication, summaries
 from ..repository.cache import StateCache
 from ..repository.codec import decode_opened
 from ..repository.publication import Publication, Secrets
 from ..repository.repository import Repository
 from ..repository.stream import Stream
+from ..secrecy.seat_view import SeatView
 from .conclude import publish, with_notices
 from .naming import give_name
 

@@ -11,8 +11,8 @@ from ...store import ledgers
 from ...store.ledgers import NO_DUEL
 from ...store.transaction import Transaction
 from ..queries.position import Position, position
-from ..queries.seat_view import SeatView
 from ..repository.repository import Repository
+from ..secrecy.seat_view import SeatView
 
 
 class Retry(Struct, frozen=True):

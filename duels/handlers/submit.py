@@ -18,12 +18,12 @@ from ..notation.addressing import Lines, Script, addressed, read_script, speaker
 from ..notation.comments import Say
 from ..notation.lines import GiveOrders, NewSeed, NextRoll, Request, UndoLast
 from ..queries.position import Position, position
-from ..queries.seat_view import SeatView, read_seat
 from ..repository import budget
 from ..repository.allowance import Allowance, OverLimit
 from ..repository.repository import Repository
 from ..repository.stream import Stream
 from ..repository.unit_of_work import Full, Overtaken, UnitOfWork
+from ..secrecy.seat_view import SeatView, read_seat
 from .conclude import conclude, with_notices
 from .expected_step import check_expected
 from .requests import CHANCE, apply, dice_are_due, settle

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ...store.comments import CommentRow
 from ..decider.state import DuelState
-from .seat_view import SeatView, Seen
+from ..secrecy.seat_view import SeatView, Seen
 
 
 class Comment(Struct, frozen=True, kw_only=True):

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from ...commands.settings import flatten
 from ...events.table import Opened
+from ..secrecy.seat_view import SeatView, Seen
 from .position import Position, position
 from .replay import Step, replay
-from .seat_view import SeatView, Seen
 
 
 class Branch(Struct, frozen=True):

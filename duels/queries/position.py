@@ -19,7 +19,7 @@ from ..decider.state import DuelState, as_json, awaited
 from ..game import Game
 from ..notation import markup
 from ..repository.stream import Stream
-from .seat_view import SeatView
+from ..secrecy.seat_view import SeatView
 
 
 class Followed(Struct, frozen=True):

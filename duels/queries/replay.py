@@ -12,9 +12,9 @@ from ...events.inputs import FighterInput
 from ...events.table import Committed, DiceKnown, Opened, TableEvent
 from ...projections.narration import narrate_shared
 from ..notation.lines import write_line
+from ..secrecy.seat_view import SeatView, Seen
 from .comments import Comment, comments_on
 from .position import Position, position
-from .seat_view import SeatView, Seen
 
 
 class ForkRecord(Struct, frozen=True):

@@ -14,7 +14,7 @@ from ...store.transaction import Transaction
 from ..repository.lookup import Listing, page
 from ..repository.simulated import is_simulated
 from ..repository.stream import UNPLAYABLE, Stream
-from .seat_view import SeatView
+from ..secrecy.seat_view import SeatView
 
 _PAGE = 200
 

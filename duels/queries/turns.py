@@ -9,9 +9,9 @@ from msgspec import Struct
 from ...events.inputs import SPECTATOR
 from ..decider.state import DuelState, as_json, awaited, bot_due
 from ..repository.stream import Stream
+from ..secrecy.seat_view import SeatView
 from .position import Position, position
 from .replay import Step, replay
-from .seat_view import SeatView
 
 #: No message has room for more.
 _MOST_STEPS = 400

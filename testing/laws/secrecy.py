@@ -7,7 +7,7 @@ from ...commands.decide import decide
 from ...commands.invariants import Transition
 from ...commands.questions import DrawQuestion, MoveQuestion, RollQuestion
 from ...commands.ruleset import RuleSet
-from ...duels.queries.seat_view import may_see
+from ...duels.secrecy.seat_view import may_see
 from ...errors import Refusal
 from ...events.common import Event, SecretEvent
 from ...events.inputs import SPECTATOR, Draw, FighterInput, Move, Roll

@@ -7,7 +7,7 @@ from duellog import MalformedInput, NotFound, RollQuestion
 from duellog.analysis.simulation.chance import chance as chance_of
 from duellog.analysis.simulation.intervals import wilson, z_for
 from duellog.commands.decide import decide
-from duellog.duels.queries.seat_view import Known
+from duellog.duels.secrecy.seat_view import Known
 from duellog.events.inputs import Move
 from support.analysis import BRAWL, brawl, nameless, opening, true_chance, twins
 from support.cli import ok, run

@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from duellog.duels.queries.seat_view import may_see
+from duellog.duels.secrecy.seat_view import may_see
 
 
 def refusal(kind, action, *arguments, **keywords):
