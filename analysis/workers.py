@@ -59,7 +59,7 @@ def _cluster(address: str) -> Iterator[Map]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise DuellogError('A scheduler needs Dask: pip install "duellog[dask]".') from None
+        raise DuellogError('A scheduler needs Dask. In your clone, run: pip install ".[dask]"') from None
     connect: Any = Client
     try:
         client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -1,6 +1,6 @@
 """Random playouts: their speed beside OpenSpiel's, on two cores, and their memory.
 
-    pip install -e '.[bench]'
+    pip install -e ".[bench]"
     python benchmarks/playouts.py [speed] [cores] [memory] [--rounds N]
 
 A step is one move, roll or draw; for OpenSpiel, one action, a player's or chance's. It exits 1 if a target

@@ -125,7 +125,9 @@ class PostgreSQL(Backend):
         try:
             import psycopg
         except ImportError:
-            raise StoreError('PostgreSQL needs its driver: pip install "duellog[postgres]".') from None
+            raise StoreError(
+                'PostgreSQL needs its driver. In your clone, run: pip install ".[postgres]"'
+            ) from None
         from . import conninfo
 
         given = conninfo.read(address)

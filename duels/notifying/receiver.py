@@ -54,7 +54,9 @@ class Receiver:
         try:
             import apprise
         except ImportError:
-            raise DuellogError("Word of a turn needs Apprise: pip install 'duellog[notify]'") from None
+            raise DuellogError(
+                'Word of a turn needs Apprise. In your clone, run: pip install ".[notify]"'
+            ) from None
         expect_type(typed, str, "an address")
         self.url, self._apprise = typed.strip().strip("<>\"'“”‘’"), apprise.Apprise()
         sound = len(self.url) <= _LONGEST and self.url.isprintable() and _URL.fullmatch(self.url)

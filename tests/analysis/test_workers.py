@@ -91,7 +91,7 @@ def test_a_scheduler_that_is_not_there(distributed, monkeypatch):
 
 def test_a_scheduler_with_no_dask_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "duellog[dask]" in refusal(DuellogError, DuelLog.sweep, KOLL, scheduler="unused")
+    assert 'pip install ".[dask]"' in refusal(DuellogError, DuelLog.sweep, KOLL, scheduler="unused")
 
 
 class Fatal:

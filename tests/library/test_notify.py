@@ -258,5 +258,5 @@ def test_what_cannot_be_an_address_is_refused(log, receiver, monkeypatch):
     refusal(Conflict, log.notify, receiver.url)
     assert [names_a_file(f"json://x/?{key}=a") for key in ("%74emplate", "keyfile", "profile")] == [1, 1, 0]
     monkeypatch.setitem(sys.modules, "apprise", None)
-    with pytest.raises(DuellogError, match=r"duellog\[notify\]"):
+    with pytest.raises(DuellogError, match=r'pip install "\.\[notify\]"'):
         log.notify(receiver.url, duel=duel)

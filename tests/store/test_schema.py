@@ -142,4 +142,4 @@ def test_no_message_shows_a_password():
 
 def test_postgresql_without_its_driver_says_what_to_install(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    assert "duellog[postgres]" in refusal(StoreError, DuelLog, f"postgresql:///duels?host={tmp_path}")
+    assert 'pip install ".[postgres]"' in refusal(StoreError, DuelLog, f"postgresql:///duels?host={tmp_path}")
