@@ -9,7 +9,18 @@ from sqlalchemy import ColumnElement, FromClause, Table, bindparam, func, select
 from ..errors import StoreError
 from .backend import Row
 from .record import checksum, now
-from .tables import charges, comments, labels, orders, published_duels, repairs, retry_keys, seeds, tokens
+from .tables import (
+    charges,
+    comments,
+    labels,
+    orders,
+    published_duels,
+    repairs,
+    retry_keys,
+    seeds,
+    token_issuers,
+    tokens,
+)
 from .transaction import Transaction
 
 #: Locks for what belongs to no one duel.
@@ -22,6 +33,7 @@ KINDS = {
     orders: "standing order",
     retry_keys: "retry key",
     tokens: "token",
+    token_issuers: "token's issuer",
     charges: "link's usage",
     comments: "comment",
     published_duels: "publication",
