@@ -1,7 +1,7 @@
 """Faults that show only when rare conditions meet, each planted in a copy of a built-in rule set.
 
 A fault records one kind of event wrongly, and only the rule set's own invariants and the general laws look
-for it. Nothing but public names is used, so that the same file runs against any release.
+for it. Nothing but public names is used.
 """
 
 from dataclasses import replace

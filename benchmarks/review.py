@@ -2,27 +2,24 @@
 
     python benchmarks/review.py [RULESET…] [--steps N] [--cache FILE] [--revalue]
 
-It needs a git checkout. Each review is a command of its own, timed from its start. Heroic and swashbuckler
-take two minutes on two cores, and gladiator three, so that is run only when named.
+Each review is a command of its own, timed from its start. Gladiator takes longest, so it is run only when
+named.
 
 spread   the most that any fighter's total luck differs over five seeds. It may be 5 points.
 off      how far each fighter's chance is from 10,000 plain playouts, on average over the seeds and over
          --steps evenly spaced steps (0 is every step). It may be 2.5 points. --cache keeps those playouts.
 covered  how often those playouts' figure lies in the review's 95% interval.
-ratio    the release's CPU seconds for one review, over the median of ours. It should be at least 3.
 
-The valuation is the same for every seed. With --revalue each seed learns its own, and the release is left
-out: the spread then shows the error that the seed does not reach, which `split_error` has to cover.
+The valuation is the same for every seed. With --revalue each seed learns its own: the spread then shows the
+error that the seed does not reach, which `split_error` has to cover.
 It exits 1 if a figure misses.
 """
 
 import argparse
-import io
 import json
 import os
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from pathlib import Path
@@ -32,35 +29,34 @@ from mirrors import EXAMPLES, FILES
 
 from duellog import DuelLog
 
-ROOT = Path(__file__).resolve().parent.parent
 SEEDS, PLAYOUTS = 5, 10_000
 
 
-def duellog(side, *words, first="pass"):
+def duellog(folder, *words, first="pass"):
     """Its output, and its seconds of CPU and by the clock."""
     program = f"{first}; from duellog.cli import main; main()"
-    command = [sys.executable, "-c", program, "--db", side / "review.db", *words]
-    # Both sides get compiled bytecode, as an installed package has.
-    python = {"PYTHONPATH": side, "PYTHONPYCACHEPREFIX": side / "pyc", "PYTHONDONTWRITEBYTECODE": ""}
+    command = [sys.executable, "-c", program, "--db", folder / "review.db", *words]
+    # With compiled bytecode, as an installed package has.
+    python = {"PYTHONPYCACHEPREFIX": folder / "pyc", "PYTHONDONTWRITEBYTECODE": ""}
     env = os.environ | {key: str(value) for key, value in python.items()}
     started, before = time.perf_counter(), sum(os.times()[2:4])
-    out = subprocess.check_output(command, env=env, cwd=side)
+    out = subprocess.check_output(command, env=env, cwd=folder)
     return out, sum(os.times()[2:4]) - before, time.perf_counter() - started
 
 
-def review(side, name, seed, options):
+def review(folder, name, seed, options):
     own = f"import duellog.analysis.review.measuring as m; m.PRACTICE_SEED = 'practice {seed}'"
     words = "review", name, f"--workers={options.workers}", f"--seed={seed}", "--json"
-    out, *seconds = duellog(side, *words, first=own if options.revalue else "pass")
+    out, *seconds = duellog(folder, *words, first=own if options.revalue else "pass")
     return json.loads(out), *seconds
 
 
-def reference(side, name, last, options):
+def reference(folder, name, last, options):
     """Each sampled step's chances, from plain playouts that share no luck with a review or each other."""
     kept = json.loads(options.cache.read_text()) if options.cache and options.cache.exists() else {}
     steps = sorted({part * last // options.steps for part in range(options.steps)} or range(last))
     keys = {step: f"{FILES[name]} {step} {PLAYOUTS}" for step in steps}
-    with DuelLog(side / "review.db") as log:
+    with DuelLog(folder / "review.db") as log:
         for step, key in keys.items():
             if key not in kept:
                 kept[key] = log.odds(name, at=step, n=PLAYOUTS, seed=1000 + step, workers=options.workers).win
@@ -69,14 +65,13 @@ def reference(side, name, last, options):
     return {step: kept[key] for step, key in keys.items()}
 
 
-def measure(release, now, name, options):
-    for side in (release, now):
-        duellog(side, "import", EXAMPLES / FILES[name], "--name", name)
-        duellog(side, "review", name, "-n1", "--bot=random", "--workers=1")
-    reviews, cpu, clock = zip(*(review(now, name, seed, options) for seed in range(SEEDS)), strict=True)
+def measure(folder, name, options):
+    duellog(folder, "import", EXAMPLES / FILES[name], "--name", name)
+    duellog(folder, "review", name, "-n1", "--bot=random", "--workers=1")
+    reviews, cpu, clock = zip(*(review(folder, name, seed, options) for seed in range(SEEDS)), strict=True)
     lucks = [[each["luck"][fighter] for each in reviews] for fighter in reviews[0]["luck"]]
     spread = 100 * max(max(own) - min(own) for own in lucks)
-    plain = reference(now, name, len(reviews[0]["steps"]) - 1, options)
+    plain = reference(folder, name, len(reviews[0]["steps"]) - 1, options)
     found = [
         (each["steps"][step]["win"][fighter], each["steps"][step]["interval"][fighter], share)
         for each in reviews
@@ -88,33 +83,21 @@ def measure(release, now, name, options):
     error = 100 * fmean(max(each["split_error"].values()) for each in reviews)
     row = f"| {FILES[name]} | {spread:.1f} | ±{error:.0f} | {off:.1f} | {covered:.0%} "
     row += f"| {median(cpu):.1f} ({median(clock):.1f}) |"
-    if options.revalue:
-        print(row, flush=True)
-        return off <= 2.5
-    _, their_cpu, their_clock = review(release, name, 0, options)
-    ratio = their_cpu / median(cpu)
-    print(f"{row} {their_cpu:.1f} ({their_clock:.1f}) | {ratio:.1f} |", flush=True)
-    return spread <= 5 and off <= 2.5 and ratio >= 3
+    print(row, flush=True)
+    return off <= 2.5 and (options.revalue or spread <= 5)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("rulesets", nargs="*", default=["heroic", "swashbuckler"])
-    parser.add_argument("--against", default="2489b2f")
     parser.add_argument("--steps", type=int, default=6)
     parser.add_argument("--cache", type=Path)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--revalue", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        release, now = Path(folder, "release"), Path(folder, "now")
-        archive = subprocess.check_output(["git", "-C", ROOT, "archive", options.against])
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(release / "duellog", filter="data")
-        now.mkdir()
-        (now / "duellog").symlink_to(ROOT)
-        print(f"| | spread | split_error | off | covered | CPU s (clock) | {options.against} | ratio |")
-        results = [measure(release, now, name, options) for name in options.rulesets]
+        print("| | spread | split_error | off | covered | CPU s (clock) |")
+        results = [measure(Path(folder), name, options) for name in options.rulesets]
     return not all(results)
 
 

@@ -1,21 +1,16 @@
-"""do, replay and audit --all through DuelLog, beside the first release, on SQLite.
+"""do, replay and audit through DuelLog, on SQLite.
 
-    python benchmarks/speed.py [--against COMMIT] [--rounds N] [--duels N] [--dir FOLDER]
+    python benchmarks/speed.py [--rounds N] [--duels N] [--dir FOLDER]
 
-It needs a git checkout. The release writes the store that both sides read. Each round runs each task once on
-each side, in a new process and in a turning order. A rate is the median of the rounds, and a ratio the median
-of the rounds' own ratios.
+Each round runs each task in a new process. A rate is the median of the rounds.
 """
 
 import argparse
-import io
 import json
 import os
 import resource
-import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from itertools import cycle, islice
@@ -24,7 +19,6 @@ from statistics import median
 
 from duellog import DuelLog
 
-ROOT = Path(__file__).resolve().parents[1]
 PLAYED = 30
 # A task of a second or two is at the mercy of other work on the machine, so its best pass counts.
 PASSES = 4
@@ -100,48 +94,26 @@ TASKS = {
 }
 
 
-def run(side, folder, task):
+def run(folder, task):
     """The rate, and the most MB that any one process held."""
-    command = [sys.executable, __file__, "--task", task, "--dir", side / "data"]
-    # Both sides get compiled bytecode, as an installed package has.
-    python = {
-        "PYTHONPATH": str(side),
-        "PYTHONPYCACHEPREFIX": str(folder / "pyc"),
-        "PYTHONDONTWRITEBYTECODE": "",
-    }
+    command = [sys.executable, __file__, "--task", task, "--dir", folder]
+    # With compiled bytecode, as an installed package has.
+    python = {"PYTHONPYCACHEPREFIX": str(folder / "pyc"), "PYTHONDONTWRITEBYTECODE": ""}
     return json.loads(subprocess.check_output(command, env=os.environ | python))
 
 
-def compare(folder, options):
-    sides = [folder / "release", folder / "now"]
-    archive = subprocess.check_output(["git", "-C", ROOT, "archive", options.against])
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(sides[0] / "duellog", filter="data")
-    sides[1].mkdir()
-    (sides[1] / "duellog").symlink_to(ROOT)
-    (sides[0] / "data").mkdir()
-    run(sides[0], folder, str(options.duels))
-    # A copy each, since the release cannot open a store that has been upgraded.
-    shutil.copytree(sides[0] / "data", sides[1] / "data")
-    print(f"| | {options.against} | now | ratio (least to most) | MB a process, now |\n|---|--:|--:|--:|--:|")
+def measure(folder, options):
+    run(folder, str(options.duels))
+    print("| | median | least to most | MB a process |\n|---|--:|--:|--:|")
     for task in TASKS:
-        rounds = []
-        # Round 0 warms up, and is not counted.
-        for round in range(options.rounds + 1):
-            found = {side: run(side, folder, task) for side in sides[:: -1 if round % 2 else 1]}
-            rounds.append((found[sides[0]][0], *found[sides[1]]))
-        del rounds[0]
-        then, now, memory = zip(*rounds, strict=True)
-        ratios = [ours / theirs for theirs, ours, _ in rounds]
-        ratio = f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
-        print(
-            f"| {task} | {median(then):,.0f} | {median(now):,.0f} | {ratio} | {max(memory):.0f} |", flush=True
-        )
+        run(folder, task)  # to warm up
+        rates, memory = zip(*(run(folder, task) for _ in range(options.rounds)), strict=True)
+        spread = f"{min(rates):,.0f} to {max(rates):,.0f}"
+        print(f"| {task} | {median(rates):,.0f} | {spread} | {max(memory):.0f} |", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--against", default="2489b2f")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--duels", type=int, default=2_000)
     parser.add_argument(
@@ -151,8 +123,7 @@ def main():
     options = parser.parse_args()
     if options.task is None:
         with tempfile.TemporaryDirectory(dir=options.dir) as folder:
-            return compare(Path(folder), options)
-    assert sys.modules["duellog"].__file__.startswith(os.environ["PYTHONPATH"]), "the wrong side was imported"
+            return measure(Path(folder), options)
     task, folder = options.task, options.dir
     passes = 1 if "--all" in task else PASSES
     rate = max(TASKS[task](folder) for _ in range(passes)) if task in TASKS else prepare(folder, int(task))
