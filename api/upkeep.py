@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..commands.invariants import USUAL_EXAMPLES
 from ..duels.audit import report, whole_store
 from ..duels.audit.report import Audit
 from ..duels.notation.text import opened
@@ -69,7 +68,7 @@ class Upkeep(Opened):
         *,
         rules: Mapping[str, Any] | None = None,
         invariants: "Claims" = (),
-        examples: int = USUAL_EXAMPLES,
+        examples: int | None = None,
         seed: int | None = None,
         progress: Callable[[int], object] | None = None,
         seconds: float | None = None,

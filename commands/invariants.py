@@ -1,7 +1,6 @@
 """Claims that must hold of every state or every step, or of some."""
 
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
-from enum import IntEnum
 from functools import lru_cache
 from itertools import islice
 from typing import Any, Generic, Literal, Self, TypeVar, cast, overload
@@ -18,16 +17,6 @@ S = TypeVar("S", bound=State)
 E = TypeVar("E", bound=Event)
 Check = Callable[[Any], bool | None]
 Score = Callable[[Any], float]
-
-
-class _Unsaid(IntEnum):
-    """A default that can be told from the same number given on purpose."""
-
-    EXAMPLES = 200
-
-
-#: How many duels a check plays, unless it is given a number or a time.
-USUAL_EXAMPLES: int = _Unsaid.EXAMPLES
 
 
 def _names(kind: type) -> Iterator[str]:

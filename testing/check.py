@@ -7,7 +7,6 @@ from math import inf
 from typing import Any
 
 from ..api import DuelLog
-from ..commands.invariants import USUAL_EXAMPLES
 from ..errors import MalformedInput
 from ..processes import worker_count
 from .laws.claims import Claims, ClaimWarning, read_claims
@@ -18,12 +17,17 @@ from .search.run import Search
 from .targets import Target, start_of
 
 
+def most_examples(examples: int | None, seconds: float | None) -> int | None:
+    """How many duels a check plays. None is as many as fit in its time."""
+    return examples or (None if seconds else 200)
+
+
 def check(
     target: Target,
     *,
     rules: Mapping[str, Any] | None = None,
     invariants: Claims = (),
-    examples: int = USUAL_EXAMPLES,
+    examples: int | None = None,
     seconds: float | None = None,
     seed: int | None = None,
     vary_rules: bool = False,
@@ -44,7 +48,7 @@ def check(
     first. `workers` is a number of processes, or None for one a core. `progress` is told how many duels are
     done.
     """
-    if examples < 1:
+    if examples is not None and examples < 1:
         raise MalformedInput(f"examples is {examples}; a check needs at least 1.")
     if seconds is not None and not 0 < seconds < inf:
         raise MalformedInput(f"seconds is {seconds}; a check needs a time above 0.")
@@ -57,7 +61,7 @@ def check(
     if keeper and (failure := keeper.recall()):
         report.failure, report.kept = failure, True
     else:
-        most = None if seconds and examples is USUAL_EXAMPLES else examples
+        most = most_examples(examples, seconds)
         search.run(most, min(count, most or count), progress)
         if keeper and report.failure and report.failure.recurs:
             keeper.keep(report.failure)

@@ -49,7 +49,7 @@ Bot = Annotated[
 Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")]
 Workers = Annotated[int | None, typer.Option(metavar="N", min=1, help="Processes. By default one per core.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
-Svg = Annotated[Path | None, typer.Option("--svg", "--plot", metavar="FILE", help="Also draw it, as SVG.")]
+Svg = Annotated[Path | None, typer.Option("--svg", metavar="FILE", help="Also draw it, as SVG.")]
 
 
 @contextmanager

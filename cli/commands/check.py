@@ -33,9 +33,14 @@ def check(
         list[Path] | None, typer.Option(metavar="FILE.py", help="Your own invariants. May be repeated.")
     ] = None,
     examples: Annotated[
-        int,
-        typer.Option(metavar="N", min=1, help="How many random duels, each with its share of guided play."),
-    ] = 200,
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            help="How many random duels, each with its share of guided play.",
+            show_default="200, or as many as fit in --seconds",
+        ),
+    ] = None,
     seconds: Annotated[
         float | None, typer.Option(metavar="N", help="Stop after this long. Without --examples, use it all.")
     ] = None,
@@ -63,24 +68,23 @@ def check(
     json: Json = False,
 ) -> None:
     """Search for a duel that breaks the rules, or your claims about them."""
-    from ...commands.invariants import USUAL_EXAMPLES
     from ...testing import ClaimWarning, check
+    from ...testing.check import most_examples
     from ...testing.targets import is_stored
     from ..render.check import failed, passed
 
     for given in filter(None, (Path(target), rules, *(invariants or ()))):
         if output and output.exists() and given.exists() and output.samefile(given):
             raise typer.BadParameter("it would replace one of the check's own inputs.", param_hint="--output")
-    said = getattr(context.get_parameter_source("examples"), "name", "") != "DEFAULT"
     with (
-        _progress(examples if said or not seconds else None, seconds) as advance,
+        _progress(most_examples(examples, seconds), seconds) as advance,
         warnings.catch_warnings(action="ignore", category=ClaimWarning),
     ):
         report = check(
             target,
             rules=house_rules(rule, rules),
             invariants=invariants or (),
-            examples=examples if said else USUAL_EXAMPLES,
+            examples=examples,
             seconds=seconds,
             seed=seed,
             vary_rules=vary_rules,

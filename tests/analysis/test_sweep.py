@@ -148,7 +148,7 @@ def test_the_table_the_csv_and_the_plot_tell_the_same(tmp_path, db):
     asked = ["sweep", file, "--vary", f"{HOSTILE[0]}.skill=-1..0", "--forbid", f"{HOSTILE[0]}=jab", "-n", 80]
     asked += ["--workers", 1, "--rule", "breath=4", "--set", f"{HOSTILE[1]}.grit=3"]
     cells = ok(*asked, "--json").json["cells"]
-    shown = ok(*asked, "--csv", tmp_path / "a.csv", "--plot", tmp_path / "a.svg").out
+    shown = ok(*asked, "--csv", tmp_path / "a.csv", "--svg", tmp_path / "a.svg").out
     rows = list(csv.DictReader(io.StringIO((tmp_path / "a.csv").read_text())))
     root = ElementTree.parse(tmp_path / "a.svg").getroot()
     widths = [float(each.get("width")) for each in root.findall("{*}rect") if len(each)]
