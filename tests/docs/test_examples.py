@@ -1,82 +1,28 @@
-"""The examples in the README and the docs are run as a reader would run them.
+"""The examples in the README and the docs run, and their links lead somewhere."""
 
-Each page gets an empty folder with a copy of examples/. `python` blocks run in one namespace. In `console`
-blocks, a `$` line must exit 0 (1 if it ends in `# fails`) and print the lines under it, where `...`
-is anything. A block with `file=NAME` is saved under that name. Other blocks are only shown.
-"""
-
-import os
 import re
-import shlex
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-from support.cli import run
+from support.manual import BLOCK, ROOT, examples_in, run_examples
 
-ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
 def text_of(page):
     return page.read_text(encoding="utf-8")
 
 
-def shell(command):
-    """A plain duellog command runs in this process, which is many times quicker."""
-    if command.startswith("duellog ") and not re.search(
-        r"[|<>;&$`*]", re.sub(r"\"[^\"$]*\"|'[^']*'", "", command)
-    ):
-        ran = run(*shlex.split(command, comments=True)[1:])
-        return ran.status, ran.out + ran.err
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    done = subprocess.run(
-        command,
-        shell=True,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        encoding="utf-8",
-        check=False,
-    )
-    return done.returncode, done.stdout + done.stderr
-
-
-def run_console(block):
-    for entry in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
-        command, *expected = entry.splitlines()
-        status, output = shell(command)
-        assert status == command.endswith("# fails"), f"{command}\n{output}"
-        for line in expected:
-            # Spacing is not compared, so that a page may wrap a long line.
-            pattern = ".*".join(re.escape("".join(part.split())) for part in line.split("..."))
-            assert re.search(pattern, "".join(output.split())), (
-                f"{command} does not print {line!r}:\n{output}"
-            )
-
-
 @pytest.mark.parametrize(
-    "page",
-    [page for page in PAGES if re.search("```(python|console)", text_of(page))],
-    ids=lambda page: page.name,
+    "page", [page for page in PAGES if examples_in(text_of(page))], ids=lambda page: page.name
 )
-def test_a_pages_examples_do_what_it_says(page, tmp_path, monkeypatch):
+def test_a_pages_examples_do_what_it_says(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
-    namespace = {"__name__": "example"}
-    for language, file, block in BLOCK.findall(text_of(page)):
-        if file:
-            Path(file).write_text(block, encoding="utf-8")
-        elif language == "python":
-            exec(compile(block, page.name, "exec"), namespace)
-        elif language == "console":
-            run_console(block)
+    run_examples(examples_in(text_of(page)), tmp_path)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_a_pages_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", text_of(page))):
         target = page.parent / path if path else page
