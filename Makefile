@@ -1,34 +1,56 @@
 PYTHON ?= python3
-BIN := .venv/bin
+# VENV has only what `make demo` and `make test` need. The extras go elsewhere, where they can hide no failure.
+VENV ?= .venv
+DEV ?= .venv-dev
+LOWEST ?= .venv-lowest
+TESTS ?=
+PYTEST := -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal --quiet $(TESTS)
+PLUGIN := $(wildcard examples/plugin/*.py examples/plugin/*.toml)
 
-.PHONY: demo test lint clean
+.PHONY: demo test test-all lowest lint wheel clean
 
-demo: .venv/.run
-	@$(BIN)/duellog demo
+demo: $(VENV)/.run
+	@$(VENV)/bin/duellog demo
 
-test: .venv/.test
-	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal --quiet
+test: $(VENV)/.test $(VENV)/.plugin
+	$(VENV)/bin/python $(PYTEST)
 
-lint: .venv/.lint
-	PATH="$(CURDIR)/$(BIN):$$PATH" bash .ci/lint
+test-all: $(DEV)/.dev $(DEV)/.plugin
+	DUELLOG_REQUIRE_ALL=1 $(DEV)/bin/python $(PYTEST)
+
+lowest: $(LOWEST)/.lowest $(LOWEST)/.plugin
+	$(LOWEST)/bin/python $(PYTEST)
+
+lint wheel: $(DEV)/.dev
+	PATH="$(abspath $(DEV))/bin:$$PATH" bash .ci/$@
 
 clean:
-	rm -rf .venv build dist *.egg-info
+	rm -rf $(VENV) $(DEV) $(LOWEST) build dist *.egg-info
 
-.venv/.made:
+$(VENV)/.made $(DEV)/.made $(LOWEST)/.made:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "duellog needs Python 3.11 or later: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(@D)
 	@touch $@
 
-.venv/.run: .venv/.made pyproject.toml
-	$(BIN)/python -m pip install --quiet --editable .
+$(VENV)/.plugin $(DEV)/.plugin $(LOWEST)/.plugin: %/.plugin: %/.made $(PLUGIN)
+	$(@D)/bin/python -m pip install --quiet --no-deps ./examples/plugin
 	@touch $@
 
-.venv/.test: .venv/.made pyproject.toml $(wildcard examples/plugin/*.py examples/plugin/*.toml)
-	$(BIN)/python -m pip install --quiet --editable '.[test]'
-	$(BIN)/python -m pip install --quiet --no-deps ./examples/plugin
+$(VENV)/.run: $(VENV)/.made pyproject.toml
+	$(@D)/bin/python -m pip install --quiet --editable .
 	@touch $@
 
-.venv/.lint: .venv/.made pyproject.toml
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+$(VENV)/.test: $(VENV)/.made pyproject.toml
+	$(@D)/bin/python -m pip install --quiet --editable '.[test]'
+	@touch $@
+
+$(DEV)/.dev: $(DEV)/.made pyproject.toml
+	$(@D)/bin/python -m pip install --quiet --editable '.[dev]'
+	@touch $@
+
+# The dev extra is left out, because its tools would raise duellog's own dependencies above their bounds.
+$(LOWEST)/.lowest: $(LOWEST)/.made pyproject.toml
+	$(@D)/bin/python -m pip install --quiet uv
+	$(@D)/bin/uv pip install --python $(@D) --upgrade --resolution lowest-direct --compile-bytecode \
+		--editable '.[test,postgres,notify,dask]'
 	@touch $@

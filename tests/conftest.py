@@ -1,6 +1,8 @@
 import gc
+import os
 from collections import Counter
 from itertools import count
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -53,8 +55,27 @@ def stored_koll(log):
     return log.import_file(EXAMPLES / "koll.duel", name="koll").id
 
 
-def pytest_terminal_summary(terminalreporter):
+def _reports(config, outcome):
+    return config.pluginmanager.get_plugin("terminalreporter").stats.get(outcome, ())
+
+
+def pytest_sessionfinish(session):
+    """With DUELLOG_REQUIRE_ALL a skip fails the run. DUELLOG_OUTCOMES names a folder for lists of tests."""
+    if hasattr(session.config, "workerinput"):
+        return
+    if os.environ.get("DUELLOG_REQUIRE_ALL") and _reports(session.config, "skipped"):
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+    if folder := os.environ.get("DUELLOG_OUTCOMES"):
+        for outcome in ("passed", "skipped"):
+            tests = sorted(report.nodeid for report in _reports(session.config, outcome))
+            with Path(folder, outcome).open("a", encoding="utf-8") as file:
+                file.writelines(f"{test}\n" for test in tests)
+
+
+def pytest_terminal_summary(terminalreporter, config):
     """Each reason for skipping once, where pytest would give it for every test."""
-    reasons = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", ()))
+    reasons = Counter(report.longrepr[2] for report in _reports(config, "skipped"))
     for reason, times in reasons.items():
         terminalreporter.write_line(f"{times} skipped: {reason.removeprefix('Skipped: ')}")
+    if reasons and os.environ.get("DUELLOG_REQUIRE_ALL"):
+        terminalreporter.write_line("FAILED: no test may skip, since DUELLOG_REQUIRE_ALL is set.", red=True)

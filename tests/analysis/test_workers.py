@@ -16,6 +16,7 @@ from duellog.analysis.workers import Workers
 from duellog.duels.decider.registry import registered
 from support.analysis import brawl, twins
 from support.duels import EXAMPLES
+from support.needs import need
 from support.refusals import refusal
 
 KOLL = EXAMPLES / "koll.duel"
@@ -43,9 +44,8 @@ def another_thread():
 
 @pytest.fixture
 def distributed():
-    if os.environ.get("DUELLOG_REQUIRE_ALL") == "1":
-        return __import__("distributed")
-    return pytest.importorskip("distributed", reason="the dask extra is not installed")
+    need("distributed")
+    return __import__("distributed")
 
 
 def test_any_number_of_workers_gives_the_same_result(log):

@@ -1,9 +1,9 @@
 import os
 import shutil
-from importlib.util import find_spec
 
 import pytest
 
+from support.needs import need
 from support.server import EXAMPLES, PATIENCE, Server
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
@@ -39,9 +39,9 @@ def browser():
     program = next(
         filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))), None
     )
-    if not program or find_spec("playwright") is None:
-        skip = pytest.fail if os.environ.get("DUELLOG_REQUIRE_ALL") == "1" else pytest.skip
-        skip("the browser tests need playwright, and chromium on the PATH")
+    need("playwright")
+    if not program:
+        pytest.skip("Chromium is not on the PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

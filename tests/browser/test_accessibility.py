@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.needs import need
 from support.page import press, take_seat
 
 SERIOUS = """async (ready) => {
@@ -15,7 +16,9 @@ SERIOUS = """async (ready) => {
 
 @pytest.fixture
 def check(expect):
-    script = pytest.importorskip("axe_playwright_python.base").AXE_SCRIPT
+    need("axe_playwright_python")
+    from axe_playwright_python.base import AXE_SCRIPT
+
     found = []
 
     def check(ready):
@@ -23,7 +26,7 @@ def check(expect):
         expect(ready.first).to_be_visible()
         page = ready.page
         if not page.evaluate("'axe' in window"):
-            page.evaluate(script)
+            page.evaluate(AXE_SCRIPT)
         found.extend(ready.first.evaluate(SERIOUS))
 
     yield check

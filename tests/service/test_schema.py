@@ -1,21 +1,18 @@
 """Schemathesis finds no 5xx, and no answer that the OpenAPI document does not describe."""
 
 import os
-from importlib.util import find_spec
 
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from support.needs import need
 from support.server import EXAMPLES, PATIENCE, bearer
 
 EXAMPLES_EACH = int(os.environ.get("DUELLOG_SCHEMA_EXAMPLES", "12"))
 
 
 def test_no_request_fails_the_server(server):
-    if find_spec("schemathesis") is None:
-        skip = pytest.fail if os.environ.get("DUELLOG_REQUIRE_ALL") == "1" else pytest.skip
-        skip("schemathesis is not installed")
+    need("schemathesis")
     import schemathesis
     from schemathesis.checks import not_a_server_error
     from schemathesis.specs.openapi import checks

@@ -13,6 +13,7 @@ from duellog import DuelLog, Projection, StoreError
 from duellog.store import tables
 from support import cli, deployed
 from support.deployed import PASSWORD, ROUTES
+from support.needs import need
 from support.refusals import refusal
 from support.stores import Database, example, fill, live, notes, pad, problems
 
@@ -177,7 +178,7 @@ def test_every_form_of_address_reaches_the_same_store_and_shows_no_password(site
     ],
 )
 def test_a_bad_address_says_why_and_makes_no_file(tmp_path, monkeypatch, address, said):
-    pytest.importorskip("psycopg")
+    need("psycopg")
     monkeypatch.chdir(tmp_path)
     message = refusal(StoreError, DuelLog, address.format(password=PASSWORD, folder=tmp_path))
     assert said in message and PASSWORD not in message and os.listdir() == []

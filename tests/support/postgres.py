@@ -9,10 +9,11 @@ import shutil
 import subprocess
 import tempfile
 from functools import cache
-from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
+
+from support.needs import absent
 
 
 def programs():
@@ -26,16 +27,14 @@ def programs():
 
 def missing():
     """Why no server can be started here, or None."""
-    if find_spec("psycopg") is None:
-        return "psycopg is not installed: pip install 'duellog[postgres]'"
-    return None if programs() else "PostgreSQL is not installed"
+    return absent("psycopg") or (None if programs() else "PostgreSQL is not installed")
 
 
 def require(reason=None):
     if reason := missing() or reason:
         import pytest
 
-        (pytest.fail if os.environ.get("DUELLOG_REQUIRE_ALL") == "1" else pytest.skip)(reason)
+        pytest.skip(reason)
 
 
 class Server:

@@ -7,6 +7,8 @@ import socketserver
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from support.needs import need
+
 SECRET = "s3cretpath"
 
 
@@ -14,6 +16,7 @@ class Receiver:
     """`mood` is ok, busy (429), down (it hangs up) or slow (it keeps the sender waiting, in vain)."""
 
     def __init__(self):
+        need("apprise")
         self.mood, self.taken, self.tries = "ok", [], []
         self._changed = threading.Condition()
         receiver = self
@@ -79,6 +82,7 @@ class Mailbox(socketserver.TCPServer):
                 self.wfile.write(b"221 bye\r\n" if line.upper().startswith(b"QUIT") else b"250 ok\r\n")
 
     def __init__(self):
+        need("apprise")
         super().__init__(("127.0.0.1", 0), self.Handler)
         self.mail = []
         self.url = f"mailto://127.0.0.1:{self.server_address[1]}?from=log@example.org&to=ana@example.org"
