@@ -136,6 +136,9 @@ class Commit(Ruling, frozen=True):
     commitment: str
 
 
+#: An undo leaves these in force, so they never count as undone.
+LASTING = (Open, Undo, Amend, Reveal, Commit, Word, SetBot)
+
 AnyInput = (Open | Fork | Move | Roll | Draw | Yield | Word) | (
     Note
     | Secret

@@ -5,9 +5,9 @@ from itertools import groupby, starmap
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, exists, or_, select, update
 
-from .tables import step_facts
+from .tables import step_facts, steps
 from .transaction import Transaction
 
 
@@ -57,3 +57,10 @@ def mark(tx: Transaction, duel: str, steps: Iterable[int], *, undone: bool) -> N
 
 def is_empty(tx: Transaction) -> bool:
     return tx.row(select(step_facts.c.step).limit(1)) is None
+
+
+def unmark_lasting(tx: Transaction) -> None:
+    """Before schema 3, these inputs were marked as undone, though an undo left them in force."""
+    lasts = or_(*(steps.c.input.startswith(f'{{"type":"{each}"') for each in ("bot", "commit", "reveal")))
+    own = exists().where(steps.c.duel_id == step_facts.c.duel_id, steps.c.step == step_facts.c.step, lasts)
+    tx.connection.execute(update(step_facts).where(step_facts.c.undone == 1, own).values(undone=0))

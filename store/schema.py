@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from sqlalchemy import Table, func, select
 
 from ..errors import StoreError
-from . import addresses, numbering, tables, token_issuers
+from . import addresses, facts, numbering, tables, token_issuers
 from .backend import Backend, Progress
 from .transaction import Transaction
 
@@ -42,6 +42,7 @@ def _to_3(tx: Transaction, backend: Backend, progress: Progress) -> None:
     for statement in backend.guards(_add_missing(tx, backend, tables.PRIMARY)):
         tx.connection.exec_driver_sql(statement)
     token_issuers.guess_older(tx)
+    facts.unmark_lasting(tx)
 
 
 #: The one at index N takes version N + 1 to N + 2. None may change a byte that was hashed.

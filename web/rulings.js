@@ -8,7 +8,7 @@ import { BOTS } from "./starting.js";
 import { remote } from "./remote.js";
 
 const MOST_NAMED = 6;
-const NOT_TAKEN_BACK = new Set(["Undone", "Revealed", "Committed", "BotChanged"]);
+const NOT_TAKEN_BACK = new Set(["Undone", "Revealed", "Committed", "WordGiven", "BotChanged"]);
 const FOR_GOOD = {
   end: [
     "End the duel?",

@@ -27,8 +27,6 @@ from .forking import check_purpose
 from .requests import CHANCE, is_seeded, settle
 from .retries import first_reached, retry_of
 
-#: An undo leaves these in force, so they are neither corrected nor entered again.
-_LASTING = (inputs.Open, inputs.Undo, inputs.Reveal, inputs.Commit, inputs.Word, inputs.SetBot)
 _FORK_INSTEAD = "A fork can try another line from there."
 _MOST_CHANGES = 50
 _DICE_SEEN = (
@@ -98,12 +96,12 @@ class _Rewrite:
 
     def standing(self) -> Iterator[Seen]:
         for seen in self.referee.records(self.step):
-            lasts = seen.sealed or seen.record.parent is not None or isinstance(seen.input, _LASTING)
+            lasts = seen.sealed or seen.record.parent is not None or isinstance(seen.input, inputs.LASTING)
             if not (seen.undone or lasts):
                 yield seen
 
     def _checked(self, request: Request, old: Seen | None) -> Input:
-        if not isinstance(request, Input) or isinstance(request, (*_LASTING, inputs.SetDice)):
+        if not isinstance(request, Input) or isinstance(request, (*inputs.LASTING, inputs.SetDice)):
             raise MalformedInput(
                 "An amendment enters a move, a roll, a draw, a note or a ruling on the game."
             )
@@ -196,7 +194,7 @@ def _check_step(view: SeatView, step: int) -> None:
         raise Forbidden(f"Step {step} is the first referee's private note.")
     if old.record.origin == "seeded":
         raise IllegalMove(f"Step {step} came from the seed, and an amendment never rerolls.", _FORK_INSTEAD)
-    if isinstance(given := decode_input(old.record.input), (*_LASTING, inputs.SetDice)):
+    if isinstance(given := decode_input(old.record.input), (*inputs.LASTING, inputs.SetDice)):
         what = f"'{write_line(given)}'" if step else "the set-up"
         raise IllegalMove(f"Step {step} is {what}, which cannot be amended.", _FORK_INSTEAD)
     if step <= (floor := stream.now.floor):

@@ -18,7 +18,6 @@ from ..repository.unit_of_work import UnitOfWork
 
 CHANCE = (inputs.Roll, inputs.Draw, NextRoll)
 _BEFORE_DICE = (inputs.Undo, inputs.SetDice, inputs.SetBot, NewSeed, GiveOrders, Say)
-_BEYOND_UNDO = (inputs.Undo, inputs.Reveal, inputs.Commit, inputs.SetBot)
 
 
 def apply(work: UnitOfWork, request: Request, by: str | None, origin: str) -> Sequence[Event]:
@@ -55,7 +54,7 @@ def _last_typed(work: UnitOfWork) -> int:
     while step > 0:
         record = work.step_at(step)
         given = decode_input(record.input)
-        if record.origin == "typed" and not isinstance(given, _BEYOND_UNDO):
+        if record.origin == "typed" and not isinstance(given, inputs.LASTING):
             return step
         step = given.step if isinstance(given, inputs.Undo) else step - 1
     raise IllegalMove("There is nothing to undo.")

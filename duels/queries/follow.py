@@ -46,7 +46,7 @@ class Recorded(Struct, frozen=True, gc=False):
     time: str
     origin: str
     hash: str
-    #: Only of an undo: the steps that no longer stand on this duel's line, and any that stand again.
+    #: Of an undo or an amendment: the steps that no longer stand in this duel, and any that stand again.
     takes_back: tuple[int, ...] = ()
     brings_back: tuple[int, ...] = ()
 
@@ -128,7 +128,7 @@ class Follower:
             )
             for number, each, duel, given in zip(count(after + 1), records, duels, inputs)
         ]
-        for index in [index for index, given in enumerate(inputs) if given["type"] == "undo"]:
+        for index in [index for index, given in enumerate(inputs) if given["type"] in ("undo", "amend")]:
             taken, brought = _changes(tx, records[index])
             page[index] = replace(page[index], takes_back=taken, brings_back=brought)
         return page
@@ -154,7 +154,7 @@ class Follower:
 
 def _changes(tx: Transaction, undo: Record) -> Sequence[tuple[int, ...]]:
     sides = undos.changes(tx, undo.duel_id, undo.step - 1, undos.goes_on_from(undo))
-    return [tuple(each.step for each in side if not undos.is_undo(each)) for side in sides]
+    return [tuple(each.step for each in side if not undos.lasts(each)) for side in sides]
 
 
 def follow(store: Store, after: int, wait: bool) -> Iterator[Recorded]:

@@ -76,8 +76,7 @@ def _facts(
     duel, stand, made = records[-1].duel_id, undos.standing(records), []
     for record, round, fighter, moves in traced:
         if record.duel_id == duel:
-            # An undo is never itself struck out, as in a replay.
-            undone = int(record.step not in stand and not undos.is_undo(record))
+            undone = int(record.step not in stand and not undos.lasts(record))
             made.append(
                 StepFacts(duel, record.step, ruleset.name, round, undone, simulated, fighter, encode(moves))
             )
@@ -142,7 +141,7 @@ def prepare(
     first = base.ancestry[0].step if base.ancestry else 0
     # An ancestor's step stands for the fork's own record, which has its number.
     undone, brought_back = (
-        [each.step for each in side if each.duel_id != base.duel or not undos.is_undo(each)]
+        [each.step for each in side if each.duel_id != base.duel or not undos.lasts(each)]
         for side in undos.changes(tx, base.duel, old, new, first)
     )
     return Change(made, False, undone, brought_back)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...errors import StoreError
+from ...events.inputs import LASTING
 from ...events.table import Undone
 from ...store import log
 from ...store.record import Record
@@ -11,6 +12,12 @@ from . import budget
 from .codec import decode_table_events
 
 _CHUNK = 64
+_LASTING = tuple(f'{{"type":"{each.__struct_config__.tag}"' for each in LASTING)
+
+
+def lasts(record: Record) -> bool:
+    """No undo takes it back."""
+    return record.input.startswith(_LASTING)
 
 
 def is_undo(record: Record) -> bool:
@@ -38,7 +45,7 @@ def changes(
 ) -> tuple[list[Record], list[Record]]:
     """The steps that leave the line, and those that rejoin it, when play goes on from `new`, not `old`.
 
-    They are in order, from step `first` on. Earlier undos are among them.
+    They are in order, from step `first` on. Those that last are among them.
     """
     read: dict[int, Record] = {}
 

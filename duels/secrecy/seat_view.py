@@ -24,6 +24,7 @@ from ..repository.codec import decode_input
 from ..repository.outline import Decoded, Outline, Place, commitment_in
 from ..repository.publication import Secrets
 from ..repository.stream import UNPLAYABLE, Stream
+from ..repository.undos import lasts
 from ..repository.unit_of_work import Orders, UnitOfWork
 
 _SECRET = (SecretEvent, SecretNoted)
@@ -106,8 +107,7 @@ def _see(record: Record, events: Sequence[Event], outline: Outline, seat: str, p
                 event = events[index] = _covered(event, seat, everything, reads_notes)
             if sealed is None and type(event) is Hidden:
                 sealed = event
-    # An undo is never itself struck out: the log must show who undid what.
-    undone = not stands and step not in outline.undos
+    undone = not stands and not lasts(record)
     return Seen(
         record, events, sealed, undone, step <= outline.revealed_at, undone and step in outline.repeated
     )
