@@ -21,7 +21,7 @@ def seated_command(repository: Repository, duel: str) -> Command | None:
     """What the first awaited bot sends. It stands only while that question is open, so it lands once."""
     with repository.reading(duel) as stream:
         ruleset, state = stream.ruleset, stream.now
-        if (name := bot_due(ruleset, state)) is None:
+        if stream.label.archived or (name := bot_due(ruleset, state)) is None:
             return None
         seed = stream.seed(state.commitment)
     # Imported here, so that a duel with no bot starts without them.

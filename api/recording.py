@@ -3,14 +3,16 @@
 import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from ..analysis.seats import played_on, submit_and_play
+from ..analysis.seats import play_seats, played_on, submit_and_play
 from ..duels.handlers import create, entering, forking, naming
 from ..duels.notation.roster import Entrant
 from ..duels.notation.text import opened, storable
 from ..duels.queries.position import Position
 from ..duels.repository.lookup import Listing
+from ..errors import DuellogError
 from ..events.inputs import REFEREE, SPECTATOR
 from .opened import Opened
 
@@ -93,5 +95,10 @@ class Recording(Opened):
         return naming.rename(self._repository, duel, name)
 
     def archive(self, duel: str, archived: bool = True) -> Listing:
-        """Hide a duel from `list`, or bring it back. Nothing else about it changes."""
-        return naming.archive(self._repository, duel, archived)
+        """Hide a duel from `list`, or bring it back. While it is archived, it takes no new steps."""
+        listing = naming.archive(self._repository, duel, archived)
+        # A bot may have been awaited all the while. One that cannot go on says so at the next move.
+        with suppress(DuellogError):
+            if not archived and play_seats(self._repository, listing.id):
+                return naming.archive(self._repository, listing.id, archived)
+        return listing

@@ -97,7 +97,7 @@ class Seats:
                 seen = last
                 for duel, reseated in duels.items():
                     if reseated or duel not in self._without_bots:
-                        self._wake(duel)
+                        self.wake(duel)
             await asyncio.sleep(POLL / 2)
 
     def _older(self, after: str) -> tuple[str, list[str]]:
@@ -124,11 +124,11 @@ class Seats:
                 await asyncio.sleep(_AGAIN)
                 continue
             for duel in waiting:
-                self._wake(duel)
+                self.wake(duel)
             if not after:
                 return
 
-    def _wake(self, duel: str) -> None:
+    def wake(self, duel: str) -> None:
         if len(self._without_bots) > _REMEMBERED:
             self._without_bots.clear()
         self._without_bots.discard(duel)
@@ -162,7 +162,7 @@ class Seats:
         """Else whether the duel has a bot at all."""
         with self._repository.reading(duel) as stream:
             state = stream.now
-            if (name := bot_due(stream.ruleset, state)) is None:
+            if stream.label.archived or (name := bot_due(stream.ruleset, state)) is None:
                 return bool(state.bots)
             account = tokens.account_of(stream.tx, tokens.Holder(duel, REFEREE))
             if allowance := account and Allowance(account, self._limits):

@@ -16,7 +16,7 @@ export function nameDialog(duel, done) {
     fill(
       fields,
       field("Name", name, "Commands take it in place of the id. Leave it empty for none."),
-      toggle("Archived", archived, "Hidden from the list. Its links still work."),
+      toggle("Archived", archived, "Hidden from the list, and closed to play. Its links still show it."),
     );
     name.focus();
   }

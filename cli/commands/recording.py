@@ -157,7 +157,7 @@ def archive(
     restore: Annotated[bool, typer.Option("--restore", help="Bring it back.")] = False,
     json: Json = False,
 ) -> None:
-    """Hide a duel from the list."""
+    """Hide a duel from the list, and close it to play."""
     from ..render.telling import label
 
     changed = open_log(context).archive(duel, not restore)

@@ -111,6 +111,8 @@ def _take_in(tx: Transaction, copy: Copy, cache: StateCache) -> list[str]:
         records = list(group)
         head = log.head(tx, duel)
         new = _beyond(tx, head, records) if head else records
+        if head and new:
+            Stream(tx, duel, cache).check_not_archived()
         log.append(tx, duel, head.step if head else None, new)
         if head is None:
             note_imported(tx, duel)

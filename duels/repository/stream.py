@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from ...commands.ruleset import RuleSet
 from ...errors import (
     Damaged,
+    IllegalMove,
     MalformedInput,
     NotFound,
     RuleSetError,
@@ -130,6 +131,14 @@ class Stream:
         rows = comments.on_step(self.tx, [duel for duel, last in self.reach.items() if step <= last], step)
         budget.spend(len(rows))
         return rows
+
+    def check_not_archived(self) -> None:
+        """Before a step is added: nobody would find it in a list."""
+        if self.label.archived:
+            raise IllegalMove(
+                f"Duel {self.duel} is archived, so it takes no new steps.",
+                f"Restore it on its page, or with: duellog archive {self.duel} --restore",
+            )
 
     def check_step(self, step: int) -> int:
         if not isinstance(self.head.step, int):

@@ -172,6 +172,8 @@ class UnitOfWork:
 
     def decide(self, given: Input, author: str, origin: str = "typed") -> Sequence[Event]:
         """Add a step, or raise its refusal."""
+        if self._continued:
+            self._continued.check_not_archived()
         closing = isinstance(given, inputs.End | inputs.Yield) or (
             isinstance(given, inputs.Reveal) and not self.state.revealed
         )

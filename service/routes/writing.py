@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from litestar import post
 
-from ...duels.handlers import forking
+from ...duels.handlers import forking, naming
 from ...duels.handlers.submit import Command, handle
 from ...duels.notation.addressing import Lines, numbered
 from ...duels.notation.comments import VERBS
@@ -76,9 +76,12 @@ async def rename(request: Call, data: Rename) -> Listing:
 
 @post("/archive", status_code=200, opt=REFEREE_ONLY)
 async def archive(request: Call, data: Archive) -> Listing:
-    """Hide the duel from the list, or bring it back."""
+    """Hide the duel from the list and stop its play, or bring it back."""
     await (caller := request.user).charge()
-    return await caller.write(caller.service.log.archive, caller.duel, data.archived)
+    listing = await caller.write(naming.archive, caller.service.repository, caller.duel, data.archived)
+    # Restoring adds no record, so nothing else would tell a bot that is awaited.
+    caller.service.seats.wake(listing.id)
+    return listing
 
 
 ROUTES = [do, fork, links, rename, archive]

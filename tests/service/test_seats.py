@@ -8,6 +8,7 @@ from itertools import pairwise
 from duellog import DuelLog
 from duellog.api import repository_of
 from duellog.duels.handlers import entering
+from support.duels import head_of
 from support.receiver import SECRET, Receiver
 from support.server import PATIENCE, Duel, Server, refused
 from support.stores import Database
@@ -134,3 +135,16 @@ def test_every_turn_is_announced_past_a_receiver_that_is_down_busy_and_slow_and_
     assert all("turn." in each.split("\n")[0] for each in receiver.messages)
     assert not any(token in str(receiver.taken) for token in duel.tokens.values())
     assert "will be tried again" in logged and SECRET not in logged and receiver.host not in logged
+
+
+def test_a_bot_waits_in_silence_while_its_duel_is_archived(tmp_path):
+    with DuelLog(db := tmp_path / "duels.db") as log:
+        head = head_of("koll").replace("---", '[bots]\nKoll = "greedy"\n---')
+        shelved = log.archive(log.import_text(head).id).id
+        other = log.import_text(head).id
+        with Server(db) as server:
+            until(lambda: log.show(other).step)
+            assert log.show(shelved).step == 0
+            assert server.post(f"/api/duels/{shelved}/archive", server.owner, archived=False).is_success
+            until(lambda: log.show(shelved).step)
+            assert not re.search("Traceback|No bot", server.log)

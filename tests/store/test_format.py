@@ -76,6 +76,7 @@ def test_a_kept_store_opens_replays_audits_and_continues(database, folder, tmp_p
         assert len(order) == sum(database.sql(f"SELECT count(*) FROM {t}")[0][0] for t in ("steps", "forks"))
         assert folder.name == "v0.1" or order == (folder / "sequence.txt").read_text().splitlines()
         for duel, each in expected.items():
+            log.archive(duel, False)
             check_and_continue(log, duel, each)
         assert (problems(log), log.rebuild().ok) == ([], True)
 

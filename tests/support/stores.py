@@ -194,6 +194,7 @@ def fill(log):
     play(log, cards, 3)
     log.comment(cards, 1, "A strong hand.")
     log.archive(cards)
+    log.archive(cards, False)
     with log._repository.store.writing(duel) as tx:
         ledgers.keep_token(tx, duel, "Koll", "d" * 64)
         ledgers.keep_repair(tx, cards, "nothing was wrong.")
