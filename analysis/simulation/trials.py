@@ -25,8 +25,9 @@ _USUAL_FOR_SEARCH = 30
 # A run of playouts is given up when this many, and most of those so far, would not end.
 _ENDLESS = 2
 
-#: How many duels each side won. `()` is a draw, and None a duel that would not end.
-Endings = Counter[tuple[str, ...] | None]
+#: The winners. `()` is a draw, and None a duel that would not end.
+Ending = tuple[str, ...] | None
+Endings = Counter[Ending]
 
 
 def read_count(n: int | None, kinds: Iterable[str], usual: int) -> int:
@@ -79,7 +80,7 @@ def sides_of(sheets: Sequence[Sheet]) -> list[list[str]]:
     return [[sheet.name for sheet in sheets if sheet.team == team] for team in teams]
 
 
-def ending(state: Any) -> tuple[str, ...] | None:
+def ending(state: Any) -> Ending:
     return None if state.outcome is None else tuple(state.outcome.winners)
 
 

@@ -10,10 +10,21 @@ from ...commands.ruleset import RuleSet, counted_as
 from ...commands.setup import begin
 from ...events.common import Event, SecretEvent, Wound
 from ...events.inputs import Draw, FighterInput, Move, Roll
+from ..playout import LONGEST
 from ..reports.data import Cell, Estimate, Usage
 from ..reports.results import Sweep
-from ..simulation.intervals import difference, mean, share
-from ..simulation.trials import Endings, Trial, chances, ending, is_endless, read_count, sides_of, wins
+from ..simulation.intervals import difference, mean, paired, share
+from ..simulation.trials import (
+    Ending,
+    Endings,
+    Trial,
+    chances,
+    ending,
+    is_endless,
+    read_count,
+    sides_of,
+    wins,
+)
 from ..workers import Run, Workers
 from .grid import Setting
 
@@ -33,9 +44,11 @@ class Counts:
         self.offered: Counter[tuple[str, str]] = Counter()
         self.damage: Counter[tuple[str, str]] = Counter()
         self.examples: dict[str, int] = {}
+        #: In a cell with bans: how each duel ended without them, and with them.
+        self.pairs: Counter[tuple[Ending, Ending]] = Counter()
 
     def add(self, other: "Counts") -> None:
-        for key in ("endings", "lengths", "played", "offered", "damage"):
+        for key in ("endings", "lengths", "played", "offered", "damage", "pairs"):
             getattr(self, key).update(getattr(other, key))
         for name, endings in other.after_opener.items():
             self.after_opener.setdefault(name, Endings()).update(endings)
@@ -92,13 +105,22 @@ def trial_of(setting: Setting, kinds: dict[str, str], seed: int) -> Trial:
     return Trial(opening, False, kinds, seed, setting.bans)
 
 
-def _play_batch(ruleset: RuleSet[Any], job: tuple[int, Trial, range]) -> Counts:
-    _, trial, numbers = job
-    scorer = _Scorer(counted_as(ruleset))
-    for number in numbers:
-        if is_endless(scorer.end(number, *trial.play(ruleset, number, watch=scorer.watch))):
-            break
-    return scorer.counts()
+def _play_batch(ruleset: RuleSet[Any], job: tuple[int, Sequence[Trial], range]) -> list[Counts]:
+    """One cell, and any twin of it that has bans. Their duels are compared number by number."""
+    _, trials, numbers = job
+    counted, ended = [], []
+    for trial in trials:
+        scorer, endings = _Scorer(counted_as(ruleset)), []
+        for number in numbers:
+            state, steps = trial.play(ruleset, number, watch=scorer.watch)
+            endings.append(ending(state))
+            if is_endless(scorer.end(number, state, steps)):
+                break
+        counted.append(scorer.counts())
+        ended.append(endings)
+    if len(trials) > 1:
+        counted[1].pairs.update(zip(ended[0], ended[1], strict=False))
+    return counted
 
 
 def _played(ruleset: RuleSet[Any], trial: Trial, number: int) -> tuple[list[FighterInput], Any]:
@@ -132,16 +154,22 @@ def sweep(settings: Sequence[Setting], kinds: dict[str, str], run: Run) -> Sweep
     setup, n = settings[0].setup, read_count(run.n, kinds.values(), usual=USUAL)
     trials = [trial_of(setting, kinds, run.seed) for setting in settings]
     counted = [Counts() for _ in settings]
-    jobs = ((index, trial, numbers) for index, trial in enumerate(trials) for numbers in trial.batches(n))
+    size = 2 if settings[-1].bans else 1
+    jobs = (
+        (first, trials[first : first + size], numbers)
+        for first in range(0, len(trials), size)
+        for numbers in trials[first].batches(n)
+    )
     done = 0
     with Workers(run.workers, run.scheduler) as pool:
-        for (index, _, numbers), counts in pool.run(_play_batch, setup.ruleset, jobs):
-            counted[index].add(counts)
-            done += len(numbers)
+        for (first, _, numbers), batch in pool.run(_play_batch, setup.ruleset, jobs):
+            for index, counts in enumerate(batch, first):
+                counted[index].add(counts)
+            done += len(numbers) * size
             if run.progress:
                 run.progress(done, n * len(trials))
     cells = [
-        _cell(index + 1, setting, trial.state, counts, counted[index - 1].endings)
+        _cell(index + 1, setting, trial.state, counts)
         for index, (setting, trial, counts) in enumerate(zip(settings, trials, counted, strict=True))
     ]
     ruleset, sides = setup.ruleset.name, sides_of(setup.sheets)
@@ -152,7 +180,19 @@ def _win(endings: Endings, name: str) -> Estimate:
     return share(wins(endings, name), endings.total())
 
 
-def _cell(number: int, setting: Setting, opening: Any, counts: Counts, unforbidden: Endings) -> Cell:
+def _worth(pairs: Counter[tuple[Ending, Ending]], name: str) -> Estimate:
+    won: Counter[tuple[bool, bool]] = Counter()
+    for (whole, without), count in pairs.items():
+        won[name in (whole or ()), name in (without or ())] += count
+    return paired(won[True, False], won[False, True], won.total())
+
+
+def _cell(
+    number: int,
+    setting: Setting,
+    opening: Any,
+    counts: Counts,
+) -> Cell:
     names, n, lengths = opening.names, counts.endings.total(), counts.lengths
     opened = sum(each.total() for each in counts.after_opener.values())
     opener_won = sum(wins(each, name) for name, each in counts.after_opener.items())
@@ -162,11 +202,9 @@ def _cell(number: int, setting: Setting, opening: Any, counts: Counts, unforbidd
         cell=number,
         values=setting.values,
         forbidden={name: list(moves) for name, moves in setting.bans.items()},
-        worth={
-            name: difference(_win(unforbidden, name), _win(counts.endings, name)) for name in setting.bans
-        },
-        rounds=mean(lengths["rounds"], lengths["rounds²"], n),
-        steps=mean(lengths["steps"], lengths["steps²"], n),
+        worth={name: _worth(counts.pairs, name) for name in setting.bans},
+        rounds=mean(lengths["rounds"], lengths["rounds²"], n, opening.rules.round_limit),
+        steps=mean(lengths["steps"], lengths["steps²"], n, LONGEST),
         first_mover_wins=share(opener_won, opened) if opened else None,
         first_mover_edge=_edge(opening, counts.after_opener),
         moves={

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from duellog.analysis.reports.wording import percent, points
-from duellog.analysis.simulation.intervals import Z, difference, mean, paired, share, wilson
+from duellog.analysis.simulation.intervals import Z, difference, mean, paired, share, t_for, wilson
 
 
 def binomial(n, p):
@@ -48,9 +48,18 @@ def test_so_does_a_paired_gaps():
 
 def test_a_mean_from_sums():
     values = [3, 4, 4, 9, 10]
-    found = mean(sum(values), sum(each**2 for each in values), 5)
-    half = Z * stdev(values) / 5**0.5
+    found = mean(sum(values), sum(each**2 for each in values), 5, 100)
+    half = 2.7764 * stdev(values) / 5**0.5
     assert (found.value, *found.interval) == approx((6, 6 - half, 6 + half))
+
+
+def test_students_quantiles_are_the_tables():
+    found = [t_for(each) for each in (1, 4, 5, 9, 29, 10**9)]
+    assert found == approx([12.706, 2.776, 2.571, 2.262, 2.045, 1.960], abs=0.001)
+
+
+def test_one_duel_says_nothing_of_the_mean():
+    assert mean(3, 9, 1, 100).interval == (0, 100)
 
 
 def test_only_a_certainty_is_written_as_one():

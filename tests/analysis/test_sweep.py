@@ -210,3 +210,8 @@ def test_none_is_an_empty_list():
         ((), ("6c",)),
         ((), ()),
     ]
+
+
+def test_cells_share_their_seeds_so_what_a_move_is_worth_is_paired():
+    ran = ok("sweep", EXAMPLES / "zenda.duel", "--forbid", "Rudolf=block", "-n", 300, "--workers", 1)
+    assert "+5.0 (+0.6 to +9.4) to Rudolf" in ran.out
