@@ -101,6 +101,9 @@ def house_rules(typed: Iterable[str] | None, file: Path | None, over: Any = None
     match list(from_file.items()):
         case [(heading, dict(table))] if plain_word(heading) == "house_rules":
             from_file = table
+    if file is not None and not flatten(from_file):
+        hint = "Write one on each line, such as round_limit = 10."
+        raise MalformedInput("It has no house rules.", hint).at(str(file))
     pairs = [*flatten(over or {}).items(), *flatten(from_file).items()]
     pairs += (assignment(each, "KEY=VALUE") for each in typed or ())
     # A key is handed on as it was typed, so that a refusal can quote it.

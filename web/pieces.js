@@ -59,8 +59,10 @@ export function bar(label, value, most, was = value, note = "") {
     role: "meter",
     "aria-label": label,
     "aria-valuemin": 0,
-    "aria-valuemax": most,
+    // A referee may raise a value above the sheet's.
+    "aria-valuemax": Math.max(most, value),
     "aria-valuenow": value,
+    "aria-valuetext": `${value} of ${most}`,
   };
   return h(
     ".gauge",
@@ -74,7 +76,8 @@ export function bar(label, value, most, was = value, note = "") {
 }
 
 export function counters(label, value, most) {
-  const pips = most > 16 ? [] : times(most, (index) => h("i", { class: index < value && "full" }));
+  const count = Math.max(most, value);
+  const pips = count > 16 ? [] : times(count, (index) => h("i", { class: index < value && "full" }));
   return h(
     ".counters",
     h("span.label", label),

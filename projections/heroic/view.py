@@ -38,8 +38,8 @@ def describe(state: HeroicState, name: str) -> dict[str, Any]:
     return {
         "con": fighter.con,
         "cp": fighter.cp,
-        "max_con": max(sheet.con, fighter.con),
-        "max_cp": max(fighter.granted.cp if fighter.granted else 0, fighter.cp),
+        "max_con": sheet.con,
+        "max_cp": fighter.granted.cp if fighter.granted else 0,
         "carried": fighter.carried,
         "push": _push(state, name),
         "strikes": fighter.strikes,
@@ -54,7 +54,7 @@ def describe(state: HeroicState, name: str) -> dict[str, Any]:
 def status(state: HeroicState, name: str) -> str:
     """`con 7/16, 6 CP, free strike+block, room 3, knocked`, less whatever does not fit."""
     fighter = state.fighter(name)
-    con = f"con {fighter.con}/{max(state.sheet(name).con, fighter.con)}"
+    con = f"con {fighter.con}/{state.sheet(name).con}"
     if fighter.out:
         return f"{con}, {fighter.out}"
     cp = f"{fighter.cp} CP" + (f" +{fighter.carried} to push" if fighter.carried else "")

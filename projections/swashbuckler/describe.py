@@ -14,8 +14,7 @@ def describe(state: Fight, name: str) -> dict[str, Any]:
     full = (sheet.strength, sheet.dexterity, sheet.endurance, fighter.allowance)
     return {
         **values,
-        # A referee may set a value above the sheet's.
-        **{f"max_{key}": max(value, most) for (key, value), most in zip(values.items(), full, strict=True)},
+        **{f"max_{key}": most for key, most in zip(values, full, strict=True)},
         "dm": {key: state.rules.dm(score) for key, score in scores.items()},
         "conditions": [] if fighter.dropped_in is None else ["disarmed"],
         "out": fighter.out,

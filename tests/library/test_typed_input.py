@@ -80,7 +80,7 @@ def test_derived_keys_that_stay_are_named_with_the_line_that_changes_them(log, d
             "Koll's to_hit stays 4 and con stays 16. "
             "To change them too: 'referee: set Koll to_hit 5' and 'referee: add Koll con +1'."
         )
-    assert "to_hit=5 and con=17" in ok("new", "heroic", "Koll", "Ogre", "--set", "Koll.level=9").err
+    assert "to_hit=5 and con=17" in ok("new", "heroic", "Koll", "Knight", "--set", "Koll.level=9").err
 
 
 @pytest.mark.parametrize(
@@ -164,3 +164,17 @@ def test_a_key_that_does_not_count_or_is_likely_wrong_gets_a_notice(log):
     made = log.new("heroic", [{"from": "Panther", "off_hand": "dagger"}, {"from": "Ogre", "ac": 5}])
     assert "Panther: off_hand is none, not dagger" in made.notice and "give it as dac" in made.notice
     assert "off_hand is none" in log.do(made.id, "referee: set Panther off_hand dagger").notice
+
+
+def test_a_value_above_the_sheets_is_shown_against_the_sheets(log, duel):
+    raised = log.do(duel, "referee: add Koll con 40")
+    assert "con 56/16" in raised.status["Koll"] and raised.fighters["Koll"]["max_con"] == 16
+    stair = log.new("swashbuckler", ["Rudolf", "Rupert"], dice="table")
+    assert "STR 12/9" in log.do(stair.id, "referee: add Rudolf str 3").status["Rudolf"]
+
+
+@pytest.mark.parametrize("text", ["", "# costs.knock = 3\n", "[house_rules]\n", "[house_rules.costs]\n"])
+def test_a_rules_file_with_no_rules_is_refused(log, tmp_path, text):
+    (file := tmp_path / "rules.toml").write_text(text)
+    ran = run("new", "heroic", "Koll", "Ogre", "--rules", file)
+    assert (ran.status, log.count()) == (1, 0) and "rules.toml: It has no house rules." in ran.err

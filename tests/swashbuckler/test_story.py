@@ -54,9 +54,9 @@ def test_a_fighter_is_described_with_maxima_dms_and_conditions():
     assert RULESET.status(state, "Rupert") == "STR 7/7, DEX 12/12, END 1/7, 2 AP, disarmed"
 
 
-def test_a_value_set_above_the_sheets_raises_its_maximum():
+def test_a_value_set_above_the_sheets_leaves_its_maximum():
     state = ann_and_bob().play("referee: set Ann end 12").state
-    assert RULESET.status(state, "Ann") == "STR 7/7, DEX 7/7, END 12/12, 3 AP"
+    assert RULESET.status(state, "Ann") == "STR 7/7, DEX 7/7, END 12/7, 3 AP"
 
 
 def test_the_status_of_the_fallen_says_so():
