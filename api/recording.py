@@ -24,10 +24,10 @@ class Recording(Opened):
         fighters: Sequence[Entrant] = (),
         *,
         name: str | None = None,
-        title: str = "",
+        title: str | None = None,
         house_rules: Mapping[str, Any] | None = None,
-        dice: str = "seeded",
-        words: bool = False,
+        dice: str | None = None,
+        words: bool | None = None,
         seed: str | None = None,
         rematch: str | None = None,
         wounded: bool = False,
@@ -36,8 +36,9 @@ class Recording(Opened):
     ) -> Position:
         """Set a duel up. A fighter is a sheet's keys, a sheet file's `Path`, a name or `NAME@DUEL`.
 
-        A `rematch` takes a duel's fighters, house rules and bots. With `wounded`, stored fighters bring their
-        wounds; `wounds` gives some outright. `bots` has a kind for each fighter that one is to play.
+        A `rematch` takes a duel's whole set-up, but for its seed and what is given here. Otherwise `dice` are
+        `seeded` by default. With `wounded`, stored fighters bring their wounds; `wounds` gives some outright.
+        `bots` has a kind for each fighter that one is to play.
         Whoever chooses the `seed` knows the dice, so it is for tests and demonstrations.
         """
         given = {key: value for key, value in locals().items() if key != "self"}

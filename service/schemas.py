@@ -34,11 +34,11 @@ class New(Body, frozen=True, kw_only=True):
         ),
     ] = []
     name: str | None = None
-    title: str = ""
+    title: str | None = None
     house_rules: dict[str, Any] = {}
-    dice: Annotated[str, Meta(description="`seeded` or `table`.")] = "seeded"
-    words: bool = False
-    rematch: Annotated[str | None, Meta(description="A duel whose fighters, rules and bots it takes.")] = None
+    dice: Annotated[str | None, Meta(description="`seeded`, the default, or `table`.")] = None
+    words: bool | None = None
+    rematch: Annotated[str | None, Meta(description="A duel whose set-up gives the defaults.")] = None
     wounded: Annotated[bool, Meta(description="Stored fighters bring their wounds.")] = False
     wounds: Annotated[dict[str, dict[str, Any]], Meta(description="Starting wounds, by fighter.")] = {}
     bots: Annotated[dict[str, str], Meta(description="By fighter: `random`, `greedy` or `search`.")] = {}

@@ -31,7 +31,7 @@ function followShorthands(rules, fields) {
 /** It has `take(reading)` for a stat block, `settled()`, `entry()`, and `used` once it has been changed. */
 function sheetEditor(rules, stored, number, remove, paste) {
   const player = select([["", "a person"], ...BOTS]);
-  let [known, wounded] = [null, null];
+  let [known, wounded, drawn] = [null, null, null];
   const [fields, said] = [h("div"), h(".said", { role: "status" })];
   const inStep = keepInStep(rules, fields, (news) => fill(said, news));
   const draw = () => {
@@ -62,6 +62,7 @@ function sheetEditor(rules, stored, number, remove, paste) {
         ),
     );
     followShorthands(rules, fields);
+    drawn = JSON.stringify(typedIn(fields));
   };
   const options = [
     ...rules.ready_made.map((sheet, index) => [String(index), sheet.name]),
@@ -89,10 +90,14 @@ function sheetEditor(rules, stored, number, remove, paste) {
     fill(said, h("details", h("summary", "How the stat block was read"), notesOf(reading)));
   }
 
-  const entry = () => ({
-    sheet: known ? changedFrom(rules, known, typedIn(fields), wounded?.checked) : typedIn(fields),
-    bot: player.value,
-  });
+  function sheet() {
+    const [typed, ready] = [typedIn(fields), rules.ready_made[picker.value]];
+    if (known) return changedFrom(rules, known, typed, wounded?.checked);
+    const untouched = ready && JSON.stringify(typed) === drawn;
+    return untouched ? { from: `${ready.name}@ready-made`, name: ready.name } : typed;
+  }
+
+  const entry = () => ({ sheet: sheet(), bot: player.value });
   return Object.assign(element, { take, entry, settled: inStep.settled });
 }
 

@@ -52,8 +52,7 @@ export function rematchPanel(duel, line, signal) {
     if (busy) return;
     element.setAttribute("aria-busy", (busy = true));
     fill(error);
-    const dice = line.head.seeded.length || Object.keys(line.head.bots).length ? "seeded" : "table";
-    await start("the rematch", { rematch: duel.id, wounded, dice }).then(
+    await start("the rematch", { rematch: duel.id, wounded }).then(
       (place) => signal.aborted || visit(place),
       (refusal) => refuse(error, refusal),
     );

@@ -46,7 +46,7 @@ def _head(
         return {"ruleset": source, "fighters": _typed(stored, found, fighters)}
     from ..interactive.interview import interview
 
-    return interview(stored, found, ask_dice=ask_dice, ask_wounds=not wounded)
+    return interview(stored, found, ask_dice=ask_dice, wounded=wounded)
 
 
 def _typed(stored: "Repository", ruleset: "RuleSet[Any]", typed: list[str]) -> "list[Keys]":
@@ -111,13 +111,13 @@ def new(
         typer.Option(metavar="seeded|table", help="Who rolls. For one fighter: --set NAME.dice=table."),
     ] = None,
     words: Annotated[
-        bool, typer.Option("--words", help="Mix a word from each fighter into the seed.")
-    ] = False,
+        bool | None, typer.Option("--words/--no-words", help="Mix a word from each fighter into the seed.")
+    ] = None,
     rule: Rule = None,
     rules: RulesFile = None,
     changes: SheetKeys = None,
     rematch: Annotated[
-        str | None, typer.Option(metavar="DUEL", help="Take that duel's fighters, house rules and bots.")
+        str | None, typer.Option(metavar="DUEL", help="Set it up as that duel, with a new seed.")
     ] = None,
     wounded: Annotated[bool, typer.Option("--wounded", help="Stored fighters bring their wounds.")] = False,
     bot: Annotated[
@@ -129,7 +129,7 @@ def new(
     """Set a duel up, from sheets or by questions."""
     from ...api import repository_of
     from ...commands.bots import read_bots
-    from ...duels.handlers.entering import rematch_of
+    from ...duels.handlers.entering import rematch_of, with_dice
     from ..render.telling import board, handle, story
 
     log = open_log(context)
@@ -139,17 +139,18 @@ def new(
         head = rematch_of(repository_of(log), rematch)
     else:
         raise typer.BadParameter("it has its duel's rule set and fighters.", param_hint="--rematch")
-    changed = sheet_changes(changes, names := [sheet["name"] for sheet in head["fighters"]])
+    sheets = with_dice(head["fighters"], dice)
+    changed = sheet_changes(changes, names := [sheet["name"] for sheet in sheets])
     seated = read_bots(names, head.get("bots", {}))
     seated = read_bots(names, dict(assignment(each, "NAME=KIND") for each in bot or ()), over=seated)
     position = log.new(
         head["ruleset"],
-        [_changed(head["ruleset"], sheet, changed.get(sheet["name"], {})) for sheet in head["fighters"]],
+        [_changed(head["ruleset"], sheet, changed.get(sheet["name"], {})) for sheet in sheets],
         name=name,
         title=head.get("title", "") if title is None else title,
         house_rules=house_rules(rule, rules, head.get("house_rules")),
         dice=dice or head.get("dice", "seeded"),
-        words=words or head.get("words", False),
+        words=head.get("words", False) if words is None else words,
         seed=head.get("seed"),
         wounded=wounded,
         wounds=head.get("wounds"),

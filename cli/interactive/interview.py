@@ -13,7 +13,7 @@ from ...duels.decider.registry import get_ruleset, ruleset_names
 from ...duels.handlers import entering
 from ...duels.notation.printed import typed_blocks
 from ...duels.repository.repository import Repository
-from ...errors import MalformedInput, quote
+from ...errors import DuellogError, MalformedInput, quote
 from ...events.inputs import DiceMode
 from ...projections.narration import listed, wounds_in_words, written
 from ..render.output import complain
@@ -62,13 +62,31 @@ def _own_sheet(ruleset: RuleSet[Any], name: str) -> Keys:
             return sheet
 
 
-def _entrant(stored: Repository, ruleset: RuleSet[Any], answer: str) -> Keys | None:
+def _which(ways: dict[str, str], answer: str) -> str:
+    if not answer or not (found := [way for kind, way in ways.items() if kind.startswith(answer.lower())]):
+        raise MalformedInput(f"Answer {listed(ways, 'or')}.")
+    return found[0]
+
+
+def _known(stored: Repository, ruleset: RuleSet[Any], answer: str, wounded: bool) -> Keys:
+    try:
+        return entering.typed_entrant(stored, ruleset, answer, wounded=wounded)
+    except entering.TwoFighters as doubt:
+        # A script cannot know that it will be asked, and its next lines answer other questions.
+        if not sys.stdin.isatty():
+            raise DuellogError(str(doubt)) from None
+        complain(doubt.cause)
+        way = ask(f"  Which ({listed(doubt.ways, 'or')})", partial(_which, doubt.ways))
+        return entering.typed_entrant(stored, ruleset, "".join(answer.rpartition("=")[:2]) + way)
+
+
+def _entrant(stored: Repository, ruleset: RuleSet[Any], answer: str, wounded: bool) -> Keys | None:
     """None for a new name, or for `NAME=new`."""
     if name_key(answer).replace(" ", "").endswith("=new"):
         return None
     offered = {name_key(sheet["name"]) for sheet in ruleset.ready_made}
     if name_key(answer) in offered or "=" in answer or "@" in answer or answer.endswith(".toml"):
-        return entering.typed_entrant(stored, ruleset, answer)
+        return _known(stored, ruleset, answer, wounded)
     if not (duel := entering.latest_duel(stored, ruleset, read_name(answer))):
         return None
     # A script cannot know what is stored, and its next lines are the sheet.
@@ -96,7 +114,7 @@ def _rules_or_rematch(stored: Repository, answer: str) -> RuleSet[Any] | Keys:
     return entering.rematch_of(stored, duel) if word.lower() == "rematch" else get_ruleset(answer)
 
 
-def _fighter(stored: Repository, ruleset: RuleSet[Any], others: list[Keys]) -> list[Keys]:
+def _fighter(stored: Repository, ruleset: RuleSet[Any], others: list[Keys], wounded: bool) -> list[Keys]:
     """Several, if stat blocks are pasted; none, if there are enough."""
     enough = len(others) >= ruleset.fighters[0]
 
@@ -112,7 +130,7 @@ def _fighter(stored: Repository, ruleset: RuleSet[Any], others: list[Keys]) -> l
             return pasted(ruleset, printed_fighters(ruleset, whole(str(start))), others)
 
     def read_one(answer: str) -> Keys:
-        known = _entrant(stored, ruleset, answer)
+        known = _entrant(stored, ruleset, answer, wounded)
         sheet = known or {"name": read_name(answer.rpartition("=")[0] or answer)}
         if any(name_key(other["name"]) == name_key(sheet["name"]) for other in others):
             raise MalformedInput(f"{quote(sheet['name'])} is here already.", f"Rename one: Other={answer}")
@@ -121,14 +139,14 @@ def _fighter(stored: Repository, ruleset: RuleSet[Any], others: list[Keys]) -> l
     return ask(f"Fighter {len(others) + 1}{' (Enter for no more)' if enough else ''}", read)
 
 
-def interview(stored: Repository, named: RuleSet[Any] | None, *, ask_dice: bool, ask_wounds: bool) -> Keys:
+def interview(stored: Repository, named: RuleSet[Any] | None, *, ask_dice: bool, wounded: bool) -> Keys:
     """The head of a duel file."""
     names = ruleset_names()
     question = f"Rules ({listed(names, 'or')}), or rematch DUEL"
     chosen = named or ask(question, partial(_rules_or_rematch, stored), names[0])
-    head = chosen if isinstance(chosen, dict) else _fighters(stored, chosen)
+    head = chosen if isinstance(chosen, dict) else _fighters(stored, chosen, wounded)
     # Answers that come through a pipe cannot know whether this will be asked.
-    for sheet in head["fighters"] if ask_wounds and sys.stdin.isatty() else ():
+    for sheet in head["fighters"] if not wounded and sys.stdin.isatty() else ():
         _ask_wounds(stored, get_ruleset(head["ruleset"]), sheet)
     mode = "seeded"
     for sheet in head["fighters"] if ask_dice else ():
@@ -137,12 +155,12 @@ def interview(stored: Repository, named: RuleSet[Any] | None, *, ask_dice: bool,
     return head
 
 
-def _fighters(stored: Repository, ruleset: RuleSet[Any]) -> Keys:
+def _fighters(stored: Repository, ruleset: RuleSet[Any], wounded: bool) -> Keys:
     ready = [sheet["name"] for sheet in ruleset.ready_made]
     kinds = ["a new name", *["a stored one"] * sys.stdin.isatty(), "NAME@DUEL", "a .toml sheet file"]
     kinds += ["a stat block (pasted or in a file)"] * bool(ruleset.reader)
     complain(f"A fighter is {listed(kinds + [f'one of {listed(ready)}'] * bool(ready), 'or')}.")
     fighters: list[Keys] = []
-    while len(fighters) < ruleset.fighters[1] and (more := _fighter(stored, ruleset, fighters)):
+    while len(fighters) < ruleset.fighters[1] and (more := _fighter(stored, ruleset, fighters, wounded)):
         fighters += more
     return {"ruleset": ruleset.name, "fighters": fighters}

@@ -1,7 +1,7 @@
 """Sets a duel up with what the log holds already: stored fighters, their wounds, or a whole earlier duel."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -13,20 +13,23 @@ from ...commands.names import find_name, name_key, read_name
 from ...commands.readings import change_notice, sheet_notices, with_changes
 from ...commands.ruleset import Keys, RuleSet
 from ...commands.settings import flatten, key_of, plain_key
-from ...commands.setup import as_typed, plain
+from ...commands.setup import as_typed, plain, read_sheet
 from ...commands.wounds import check_kept, read_wounds, wounds_of
-from ...errors import MalformedInput, NotFound, expect_type, quote
+from ...errors import Damaged, MalformedInput, NotFound, expect_type, quote
 from ...events import limits
+from ...projections.narration import listed, wounds_in_words, written
 from ...store import entrants
 from ..decider.decide import set_up_of
 from ..decider.registry import get_ruleset, ruleset_names
 from ..decider.setup import SetUp
 from ..formats.transcript import write_head
 from ..notation.printed import with_blocks
-from ..notation.roster import Entrant, ready_made, set_up, sheet_of, typed_sheet
+from ..notation.roster import READY_MADE, Entrant, is_ready_made, ready_made, set_up, sheet_of, typed_sheet
 from ..notation.text import storable
 from ..queries.position import Position
 from ..repository.repository import Repository
+from ..repository.simulated import is_sweeps_title
+from ..repository.stream import UNPLAYABLE
 from .conclude import with_notices
 from .create import create
 
@@ -54,25 +57,59 @@ def as_reference(typed: str) -> Keys | None:
     return {FROM: source + at + duel} | ({"name": name} if name else {})
 
 
-def named(repository: Repository, ruleset: RuleSet[Any], typed: object) -> Named:
-    """`NAME@DUEL`, or else a ready-made fighter, or else the latest stored one of that name."""
+def named(repository: Repository, ruleset: RuleSet[Any], typed: object, *, wounded: bool = False) -> Named:
+    """`NAME@DUEL`, `NAME@ready-made`, or a plain name. A whole name wins over the start of one."""
     if not isinstance(typed, str):
         raise MalformedInput(f"{FROM} cannot be {quote(typed)}.", "It takes a name, or NAME@DUEL.")
     name, at, duel = (part.strip() for part in storable(typed).partition("@"))
+    if is_ready_made(typed):
+        return Named(ready_made(ruleset, typed))
     if at:
         return _in_duel(repository, ruleset, name, duel)
+    stored = latest_duel(repository, ruleset, name)
+    if stored and all(name_key(each["name"]) != name_key(name) for each in ruleset.ready_made):
+        return _in_duel(repository, ruleset, name, stored)
     try:
         sheet = ready_made(ruleset, name)
     except NotFound as missing:
-        if stored := latest_duel(repository, ruleset, name):
-            return _in_duel(repository, ruleset, name, stored)
         others = [each for each in ruleset_names() if latest_duel(repository, each, name)]
         also = f"The stored one is a {others[0]} fighter." if others else "No stored duel has one either."
         raise NotFound(f"{missing.cause} {also}", missing.allowed) from None
-    for each in dict.fromkeys([name, sheet["name"]]):
-        if stored := latest_duel(repository, ruleset, each):
-            return Named(sheet, notice=f"{sheet['name']} is ready-made. The stored one is {each}@{stored}.")
+    if stored := latest_duel(repository, ruleset, sheet["name"]):
+        return _either(repository, ruleset, sheet, stored, wounded)
     return Named(sheet)
+
+
+class TwoFighters(MalformedInput):
+    """A name is a ready-made fighter's and a different stored one's."""
+
+    #: For `stored` and `ready-made`, the name that means that one alone.
+    ways: dict[str, str]
+
+
+def _either(repository: Repository, ruleset: RuleSet[Any], sheet: Keys, duel: str, wounded: bool) -> Named:
+    name = sheet["name"]
+    try:
+        stored = _in_duel(repository, ruleset, name, duel)
+    except (*UNPLAYABLE, Damaged):
+        how = "is in a duel that cannot be read"
+    else:
+        ours, theirs = (plain(read_sheet(ruleset, each | {"name": name})) for each in (sheet, stored.sheet))
+        differences = [
+            f"{key} {written(value) or 'none'}" for key, value in theirs.items() if value != ours[key]
+        ]
+        if wounded and stored.wounds:
+            differences.append(f"wounds ({wounds_in_words(stored.wounds)})")
+        if not differences:
+            return stored if wounded else Named(sheet)
+        how, duel = f"has {listed(differences)}", stored.duel
+    ways = {"stored": f"{name}@{duel}", READY_MADE: f"{name}@{READY_MADE}"}
+    refusal = TwoFighters(
+        f"{name} could be the ready-made fighter, or the stored one, who {how}.",
+        f"Write {listed(map(quote, ways.values()), 'or')}.",
+    )
+    refusal.ways = ways
+    raise refusal
 
 
 def latest_duel(repository: Repository, ruleset: RuleSet[Any] | str, name: str) -> str | None:
@@ -91,13 +128,15 @@ def _in_duel(repository: Repository, ruleset: RuleSet[Any], typed: str, duel: st
     return Named(sheet, label, wounds_of(played_by, game, name), game.outcome is None)
 
 
-def typed_entrant(repository: Repository, ruleset: RuleSet[Any], typed: str) -> Keys:
+def typed_entrant(
+    repository: Repository, ruleset: RuleSet[Any], typed: str, *, wounded: bool = False
+) -> Keys:
     """A fighter from the command line, where plain text may also name a file. It has its `name`."""
     reference = as_reference(typed)
     if reference is None or _is_file(reference[FROM]) or os.path.isfile(typed):
         return typed_sheet(ruleset, typed)
     try:
-        found = named(repository, ruleset, reference[FROM])
+        found = named(repository, ruleset, reference[FROM], wounded=wounded)
     except NotFound:
         with suppress(NotFound):
             return typed_sheet(ruleset, typed)
@@ -110,15 +149,31 @@ def _is_file(typed: str) -> bool:
 
 
 def rematch_of(repository: Repository, duel: str) -> Keys:
-    """A head with the duel's fighters, house rules and bots, as they are by now."""
+    """A head for the duel as it is played by now, but for its seed."""
     with repository.reading(duel) as stream:
         state = stream.at(None)
+        fighters = [
+            {
+                FROM: f"{name}@{stream.duel}",
+                "name": name,
+                "dice": "seeded" if name in state.seeded else "table",
+            }
+            for name in state.game.names
+        ]
         return {
             "ruleset": stream.ruleset.name,
-            "fighters": [{FROM: f"{name}@{stream.duel}", "name": name} for name in state.game.names],
+            # A sweep's title would be untrue of a duel that people play.
+            "title": "" if is_sweeps_title(state.title) else state.title,
+            "words": state.asks_words,
+            "fighters": fighters,
             "house_rules": plain(state.game.rules),
             "bots": dict(state.bots),
         }
+
+
+def with_dice(fighters: Iterable[Keys], dice: str | None) -> list[Keys]:
+    """Dice that are asked for take the place of those that a rematch's fighters had."""
+    return [each | {"dice": dice} if dice is not None and FROM in each else each for each in fighters]
 
 
 def opening_of(repository: Repository, duel: str) -> bytes:
@@ -152,11 +207,10 @@ def _entry(repository: Repository, ruleset: RuleSet[Any], entrant: Entrant, woun
     if not isinstance(keys, Mapping) or FROM not in keys:
         return _Entry(keys)
     changes = dict(keys)
-    source = named(repository, ruleset, changes.pop(FROM))
     if "wounded" not in ruleset.sheet.__struct_encode_fields__:
         wounded = key_of("wounded", bool).read(changes.pop("wounded", wounded))
-    notices = [source.notice, change_notice(ruleset, source.sheet, changes)]
-    source = replace(source, notice=" ".join(filter(None, notices)))
+    source = named(repository, ruleset, changes.pop(FROM), wounded=wounded)
+    source = replace(source, notice=change_notice(ruleset, source.sheet, changes))
     return _Entry(with_changes(ruleset, source.sheet, changes), source, wounded)
 
 
@@ -191,10 +245,10 @@ def new(
     fighters: Sequence[Entrant],
     *,
     name: str | None = None,
-    title: str = "",
+    title: str | None = None,
     house_rules: Mapping[str, Any] | None = None,
-    dice: str = "seeded",
-    words: bool = False,
+    dice: str | None = None,
+    words: bool | None = None,
     seed: str | None = None,
     rematch: str | None = None,
     wounded: bool = False,
@@ -207,12 +261,15 @@ def new(
         if fighters or (ruleset is not None and get_ruleset(ruleset).name != earlier["ruleset"]):
             raise MalformedInput("A rematch has its duel's rule set and fighters, so give neither.")
         expect_type(house_rules or {}, Mapping, "house_rules")
-        ruleset, fighters = earlier["ruleset"], earlier["fighters"]
+        ruleset, fighters = earlier["ruleset"], with_dice(earlier["fighters"], dice)
         house_rules = _changed(earlier["house_rules"], house_rules or {})
     if ruleset is None:
         raise MalformedInput("Give a ruleset and fighters, or a duel for a rematch.")
     rules = get_ruleset(ruleset)
     entries = _apart([_entry(repository, rules, each, wounded) for each in with_blocks(rules, fighters)])
+    title = earlier.get("title", "") if title is None else title
+    words = earlier.get("words", False) if words is None else words
+    dice = "seeded" if dice is None else dice
     read = set_up(ruleset, [each.sheet for each in entries], title, house_rules, dice, words, seed)
     carried, notices = _carried(rules, entries) if wounded or any(e.wounded for e in entries) else ({}, [])
     read = _completed(read, carried, wounds or {}, read_bots(_names(read), bots or {}, earlier.get("bots")))

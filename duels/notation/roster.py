@@ -22,6 +22,8 @@ from .text import read_file
 
 #: A sheet's keys, a ready-made fighter's name, stat blocks, or a file's path. Plain text is never a path.
 Entrant = Mapping[str, Any] | str | os.PathLike[str]
+#: `Koll@ready-made` is never a stored Koll.
+READY_MADE = "ready-made"
 
 
 def ruleset_or_file(source: str | os.PathLike[str]) -> RuleSet[Any] | DuelFile:
@@ -40,7 +42,12 @@ def ruleset_or_file(source: str | os.PathLike[str]) -> RuleSet[Any] | DuelFile:
         raise
 
 
+def is_ready_made(typed: str) -> bool:
+    return plain_word(typed.partition("@")[2]) == plain_word(READY_MADE)
+
+
 def ready_made(ruleset: RuleSet[Any], typed: str) -> Keys:
+    typed = typed.partition("@")[0] if is_ready_made(typed) else typed
     sheets = {sheet["name"]: sheet for sheet in ruleset.ready_made}
     try:
         return json.decode(json.encode(sheets[find_name(typed, list(sheets))]), type=dict[str, Any])

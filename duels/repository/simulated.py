@@ -11,6 +11,10 @@ TITLE = "Simulated duel {number} of cell {cell}, seed {seed}"
 _TITLE = re.compile(TITLE.format(number=r"\d+", cell=r"\d+", seed=".*"))
 
 
+def is_sweeps_title(title: str) -> bool:
+    return bool(_TITLE.fullmatch(title))
+
+
 def begins_simulated(title: str, records: Sequence[Record]) -> bool:
     """Anybody can type that title, but only a sweep stores a bot's step together with the opening."""
     if len(records) < 2 or not _TITLE.fullmatch(title):

@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from duellog import MalformedInput, NotFound, get_ruleset
+from duellog import Game, MalformedInput, NotFound, get_ruleset
 from duellog.api import repository_of
 from duellog.cli.interactive import asking
 from duellog.cli.interactive.interview import interview
@@ -100,11 +100,47 @@ def test_a_name_is_the_latest_sheet_of_a_played_duel_under_these_rules(database)
         ]
 
 
-def test_a_ready_made_name_stays_ready_made_with_a_notice(log):
-    assert not ended(log, "heroic", [ALDRIC | {"name": "Knight"}, "Ogre"]).notice
-    made = ok("new", "heroic", "Kni", "Koll", "--json")
-    assert log.sheets(made.json["id"]).sheets[0]["level"] == 6
-    assert f"The stored one is Knight@{log.show('bridge').id}" in made.err
+def test_a_whole_stored_name_wins_over_the_start_of_a_ready_made_one(log):
+    ended(log, "heroic", [ALDRIC | {"name": "Fen"}, ALDRIC], "set Fen con 3")
+    assert "con 3/16" in ok("new", "heroic", "Fen", "Aldric", "--wounded", "--json").json["status"]["Fen"]
+    assert "Fencer" in log.new("heroic", ["Fenc", "Aldric"]).fighters
+
+
+def test_a_stored_and_a_ready_made_fighter_that_differ_are_asked_about(log):
+    ended(log, "heroic", ["Koll", "Ogre"], "set Koll armor 5")
+    for typed in ("Koll", "Kol", "Kay=koll", {"from": "Koll"}):
+        assert refusal(MalformedInput, log.new, "heroic", [typed, "Ogre"]) == (
+            "Koll could be the ready-made fighter, or the stored one, who has armor 5.\n"
+            "Write 'Koll@bridge' or 'Koll@ready-made'."
+        )
+    piped = run("new", "heroic", "--dice", "table", stdin="Koll\nOgre\nKnight\n\n")
+    assert piped.status == 1 and "Koll@ready-made" in piped.err and log.count() == 1
+    made = ok("new", "heroic", "Koll@bridge", "Kay=Koll@ready-made", "--json").json
+    assert [each["armor"] for each in log.sheets(made["id"]).sheets] == [5, 3]
+    assert Game.new("heroic", ["Koll@ready-made", "Ogre"]).state.sheet("Koll").armor == 3
+
+
+def test_wounds_tell_them_apart_only_where_they_are_brought(log, bridge):
+    ended(log, "heroic", ["Koll", "Ogre"], "set Koll con 9", name="ford")
+    assert "who has wounds (con 9)" in run("new", "heroic", "Koll", "Ogre", "--wounded").err
+    assert "con 7/16" in log.new("heroic", ["Aldric", "Ogre"], wounded=True).status["Aldric"]
+    assert "con 16/16" in log.new("heroic", ["Koll", "Ogre"]).status["Koll"]
+
+
+def test_a_rematch_is_set_up_as_the_duel_was_played_but_for_what_is_asked(log):
+    def set_up(duel):
+        opened = log.replay(duel)[0].events[0]
+        return opened["title"], list(opened["seeded"]), opened["words"]
+
+    log.new("heroic", [ALDRIC | {"dice": "table"}, "Ogre"], title="At the ford", words=True, name="ford")
+    same = [log.new(rematch="ford").id, ok("new", "--rematch", "ford", "--json").json["id"]]
+    same.append(ok("new", "--json", stdin="rematch ford\n\n\n").json["id"])
+    assert [set_up(each) for each in same] == [("At the ford", ["Ogre"], True)] * 3
+    other = [log.new(rematch="ford", title="", dice="seeded", words=False).id]
+    options = ("--title", "", "--dice", "seeded", "--no-words", "--json")
+    other.append(ok("new", "--rematch", "ford", *options).json["id"])
+    assert [set_up(each) for each in other] == [("", ["Aldric", "Ogre"], False)] * 2
+    assert set_up(log.new(rematch=log.store_simulated("ford").id).id)[0] == ""
 
 
 def test_changes_go_over_a_stored_sheet_and_derived_values_follow(log, bridge):
@@ -170,12 +206,15 @@ def test_at_a_terminal_a_stored_name_is_the_stored_fighter_who_may_start_wounded
             mock.patch.object(asking, "answer_to", side_effect=answers),
             mock.patch.object(sys, "stdin", mock.Mock(isatty=lambda: True)),
         ):
-            return interview(repository_of(log), get_ruleset("heroic"), ask_dice=False, ask_wounds=True)
+            return interview(repository_of(log), get_ruleset("heroic"), ask_dice=False, wounded=False)
 
     head = answered("aldric", "Koll", "", "perhaps", "Y")
     assert "con 7/16" in log.new("heroic", head["fighters"]).status["Aldric"]
     with pytest.raises(MalformedInput, match="answers ended"):
         answered("Aldric=new", "Koll", "", None, None)
+    ended(log, "heroic", [ALDRIC | {"name": "Knight"}, "Ogre"], name="ford")
+    head = answered("Knight", "", "s", "Kay=Knight", "ready", "")
+    assert [each["level"] for each in log.sheets(log.new("heroic", head["fighters"]).id).sheets] == [4, 6]
 
 
 def test_sweep_takes_a_stored_duels_set_up_with_its_wounds(log, stored_koll):
