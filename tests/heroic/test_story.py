@@ -128,7 +128,7 @@ def test_a_fighter_is_described_with_maxima_and_conditions():
 def test_a_value_set_above_the_sheets_leaves_its_maximum():
     state = opened().play("referee: set Ann con 40", "referee: set Ann cp 12").state
     assert [RULESET.describe(state, "Ann")[key] for key in ("max_con", "max_cp")] == [30, 10]
-    assert RULESET.status(state, "Ann").startswith("con 40/40, 12 CP")
+    assert RULESET.status(state, "Ann").startswith("con 40/30, 12 CP")
 
 
 @pytest.mark.parametrize(
