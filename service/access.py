@@ -13,19 +13,22 @@ from ..duels.repository.lookup import Listing
 from ..duels.repository.repository import Repository
 from ..duels.repository.stream import Stream
 from ..duels.secrecy.seat_view import SeatView, read_seat
-from ..errors import MalformedInput
+from ..errors import Forbidden, MalformedInput
 from ..events.inputs import REFEREE, SPECTATOR
-from ..store import ledgers, log
+from ..store import derived, ledgers, log, token_issuers
+from ..store.backend import EVERYTHING
 from ..store.charges import Account
 from ..store.ledgers import NO_DUEL
 from ..store.transaction import Transaction
-from . import tokens
+from . import revoking, tokens
 from .tokens import OWNER, Holder, Unauthorized
 
 _BATCH = 200
 #: A page of steps ends early once it has this many bytes.
 _PAGE_BYTES = 1_000_000
 _ACCOUNTS_KEPT = 10_000
+#: What a link is charged for each new seed.
+_STEP_BYTES = 1_000
 
 
 class Admitted(Struct, frozen=True):
@@ -36,7 +39,18 @@ class Admitted(Struct, frozen=True):
     seat: str
     #: The one whose token gave the seat.
     opener: Holder
+    token: str
     account: Account | None
+
+
+class Replaced(Struct, frozen=True):
+    tokens: dict[str, str]
+    #: By seat, the links that went with its old one, as far as the sender opens their duels.
+    revoked: dict[str, list[Holder]]
+    #: The duels that a link no longer opens.
+    duels: set[str]
+    #: Why any of them could not take a new seed.
+    problems: list[str]
 
 
 def _encoded(steps: Iterable[Step]) -> Iterator[tuple[int, bytes]]:
@@ -53,23 +67,38 @@ class Access:
         self._repository, self.store, self.owners_digest = repository, repository.store, owners_digest
         self._accounts: dict[Holder, Account | None] = {}
 
-    def owners_token(self, *, alone: bool = False) -> str:
+    def owners_token(self) -> str:
         """One more token for the owner: a second server's start must not lock the first one's owner out."""
         with self.store.writing(OWNER) as tx:
-            for seat in ledgers.seats_with_tokens(tx, NO_DUEL) if alone else ():
-                ledgers.keep_token(tx, NO_DUEL, seat, "")
-            return tokens.issue(tx, NO_DUEL, f"{OWNER} {secrets.token_hex(8)}")
+            return tokens.issue(tx, NO_DUEL, f"{OWNER} {secrets.token_hex(8)}", None)
 
-    def _holders(self, tx: Transaction, shown: Sequence[str]) -> list[Holder]:
-        """The first token must be good. Any other that has been replaced is passed over."""
-        found = [tokens.holder_of(tx, token, self.owners_digest) for token in shown]
-        if found[0] is None:
+    def revoke_owners(self) -> str:
+        """An owner's link could read every seed, and make any referee's link. Returns a report."""
+        with self.store.writing(EVERYTHING) as tx:
+            for seat in ledgers.seats_with_tokens(tx, NO_DUEL):
+                ledgers.keep_token(tx, NO_DUEL, seat, "")
+            for duel in (refereed := token_issuers.refereed_through_owner(tx)):
+                ledgers.keep_token(tx, duel, REFEREE, "")
+            renewed, problems = revoking.renew_seeds(self._repository, tx, derived.unfinished(tx))
+        done = f"Referees' links revoked: {len(refereed):,}. New seeds: {renewed:,}."
+        return "\n".join([f"Every earlier owner's link is revoked. {done}", *problems])
+
+    def _holder(self, tx: Transaction, token: str) -> Holder:
+        if (holder := tokens.holder_of(tx, token, self.owners_digest)) is None:
             raise Unauthorized("This token is unknown, or has been replaced.", "Ask for a new link.")
-        return [holder for holder in found if holder]
+        return holder
+
+    def _holders(self, tx: Transaction, shown: Sequence[str]) -> dict[Holder, str]:
+        """With their tokens. The first must be good. Any other that has been replaced is passed over."""
+        found = {self._holder(tx, shown[0]): shown[0]}
+        for token in shown[1:]:
+            if holder := tokens.holder_of(tx, token, self.owners_digest):
+                found.setdefault(holder, token)
+        return found
 
     def admit(self, shown: Sequence[str], typed: str | None) -> Admitted:
         with self.store.reading() as tx:
-            holders = self._holders(tx, shown)
+            holders = list(held := self._holders(tx, shown))
             duel, opener, seat = ("", holders[0], "") if typed is None else tokens.admit(tx, holders, typed)
             try:
                 account = self._accounts[opener]
@@ -77,31 +106,64 @@ class Access:
                 if len(self._accounts) > _ACCOUNTS_KEPT:
                     self._accounts.clear()
                 account = self._accounts[opener] = tokens.account_of(tx, opener)
-            return Admitted(holders, duel, seat, opener, account)
+            return Admitted(holders, duel, seat, opener, held[opener], account)
 
     def charge(self, allowance: Allowance) -> None:
         """For a write that is no step."""
         with self.store.writing() as tx:
             allowance.charge(tx)
 
-    def issue(self, duel: str, seats: Sequence[str], chosen: Mapping[str, str] = {}) -> dict[str, str]:
+    def replace(
+        self,
+        sender: str,
+        duel: str,
+        seats: Sequence[str],
+        chosen: Mapping[str, str],
+        new_seed: bool | None,
+        allowance: Allowance | None,
+    ) -> Replaced:
         """New tokens for these seats. `chosen` has those that the sender has drawn for itself."""
-        with self.store.writing(duel) as tx:
-            names = lookup.listing_of(tx, duel).fighters
+        # Which duels take a new seed is known only inside, and a writer must name all its locks at once.
+        with self.store.writing(EVERYTHING) as tx:
+            holder, names = self._holder(tx, sender), lookup.listing_of(tx, duel).fighters
             wanted = dict.fromkeys(read_seat(seat, names) for seat in seats)
             given = {read_seat(seat, names): token.strip() for seat, token in chosen.items()}
             if stray := given.keys() - wanted:
                 raise MalformedInput(f"'tokens' has one for {min(stray)}, who is not among 'seats'.")
-            return {seat: tokens.issue(tx, duel, seat, given.get(seat)) for seat in wanted}
+            kept = {seat: token for seat, token in given.items() if tokens.works(tx, token, duel, seat)}
+            issuer, made = holder.duel and tokens.digest(sender), {}
+            for seat in sorted(wanted.keys() - kept, key=lambda seat: seat != REFEREE):
+                if issuer and holder == Holder(duel, seat):
+                    # Its replacement takes its place in the chain, and issues the rest.
+                    made[seat] = tokens.issue(
+                        tx, duel, seat, token_issuers.issuer_of(tx, issuer), given.get(seat)
+                    )
+                    issuer = tokens.digest(made[seat])
+                else:
+                    made[seat] = tokens.issue(tx, duel, seat, issuer, given.get(seat))
+            lost = {seat: revoking.lost(tx, Holder(duel, seat)) for seat in wanted}
+            gone = [each for seat in made for each in lost[seat]]
+            referees = [each for each in gone if each.seat == REFEREE and new_seed is not False]
+            exposed = revoking.opened(tx, referees, duel) | ({duel} if new_seed and made else set())
+            renewed, problems = revoking.renew_seeds(self._repository, tx, exposed, duel)
+            if allowance:
+                allowance.charge(tx, renewed * _STEP_BYTES)
+            mine = revoking.opened(tx, [holder], duel)
+            revoked = {seat: [each for each in lost[seat][1:] if each.duel in mine] for seat in wanted}
+            issued = {seat: (kept | made)[seat] for seat in wanted}
+            return Replaced(issued, revoked, revoking.opened(tx, gone, duel), problems)
 
-    def first_tokens(self, duel: str, secret: str | None) -> dict[str, str]:
-        """For the seats that have never had one. The same `secret` gives those in force again."""
+    def first_tokens(self, sender: str, duel: str, secret: str | None) -> dict[str, str]:
+        """For the seats that have never had one. The same `secret` gives those that still work again."""
         with self.store.writing(duel) as tx:
+            issuer = self._holder(tx, sender).duel and tokens.digest(sender)
             taken, issued = ledgers.seats_with_tokens(tx, duel), {}
             for seat in (REFEREE, *lookup.listing_of(tx, duel).fighters, SPECTATOR):
                 token = tokens.derived(secret, duel, seat) if secret else None
-                if seat not in taken or (token and ledgers.holder(tx, tokens.digest(token))):
-                    issued[seat] = tokens.issue(tx, duel, seat, token)
+                if token and tokens.works(tx, token, duel, seat):
+                    issued[seat] = token
+                elif seat not in taken:
+                    issued[seat] = tokens.issue(tx, duel, seat, issuer, token)
             return issued
 
     def retried(self, duel: str, seat: str, key: str) -> int | None:
@@ -110,10 +172,6 @@ class Access:
             first = ledgers.retried(tx, duel, seat, storable(key))
         return first[1] if first else None
 
-    def has_link(self, duel: str, seat: str) -> bool:
-        with self.store.reading() as tx:
-            return seat in ledgers.seats_with_tokens(tx, duel)
-
     def seat_named(self, duel: str, typed: str) -> str:
         with self.store.reading() as tx:
             return read_seat(typed, lookup.listing_of(tx, duel).fighters)
@@ -121,8 +179,7 @@ class Access:
     def tree_for(self, holders: list[Holder], duel: str) -> list[Listing]:
         """Only the lines that these tokens open: how a fork with the same dice ended would give them away."""
         with self.store.reading() as tx:
-            root = lookup.root_of(tx, duel)
-            opened = tokens.opened_by(holders, root, log.descendants(tx, root))
+            opened = revoking.opened(tx, holders, duel)
             return [each for each in lookup.tree(tx, duel) if each.id in opened]
 
     def steps(
@@ -139,7 +196,9 @@ class Access:
     ) -> tuple[list[tuple[int, bytes]], int]:
         """A follower's next steps, and the duel's last. A token that was replaced gets no more."""
         with self.store.reading() as tx:
-            tokens.admit(tx, self._holders(tx, shown), duel)
+            held = tokens.admit(tx, list(self._holders(tx, shown)), duel)[2]
+            if held != REFEREE and seat not in (held, SPECTATOR):
+                raise Forbidden(f"The token that saw the duel as {seat} has been replaced.")
             stream = Stream(tx, duel, self._repository.cache)
             # Each read runs to the duel's end, so a fixed batch would make catching up quadratic.
             last = min(stream.head.step, after + max(_BATCH, (stream.head.step - after) // 20))

@@ -1,5 +1,6 @@
 """Lets a request in, or not, before its body is read."""
 
+import asyncio
 from collections.abc import Callable, Hashable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -71,6 +72,8 @@ class Caller:
     #: Whose turns it takes on the server's threads. None for the owner.
     asker: Hashable | None
     allowance: Allowance | None
+    #: The one of `tokens` that gave the seat.
+    token: str
 
     async def read(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await self.service.run.read(self.asker, partial(work, *args, **kwargs))
@@ -128,6 +131,20 @@ def _query_keys(handler: BaseRouteHandler) -> list[str]:
     ]
 
 
+def _checking_again(receive: Any, service: Service, token: str) -> Any:
+    """A body can be held back until its link is replaced, so after a wait the link is checked again."""
+    waited = asyncio.Event()
+    asyncio.get_running_loop().call_soon(waited.set)
+
+    async def checking() -> Any:
+        message = await receive()
+        if message.get("body") is not None and not message.get("more_body") and waited.is_set():
+            await service.run.glance(service.access.admit, [token], None)
+        return message
+
+    return checking
+
+
 async def admit(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler) -> None:
     service: Service = connection.app.state.service
     tokens = _tokens(connection)
@@ -138,16 +155,18 @@ async def admit(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRou
         found.account and Allowance(found.account, service.limits),
     )
     asker = found.account or (None if found.opener == THE_OWNER else found.opener)
-    connection.scope["user"] = Caller(service, tokens, holders, found.duel, seat, asker, allowance)
+    connection.scope["user"] = Caller(
+        service, tokens, holders, found.duel, seat, asker, allowance, found.token
+    )
     if allowance:
         held: ExitStack = connection.scope["state"]["held"]
         held.enter_context(service.usage.holding(allowance, handler.opt.get("holds", "requests")))
         connection.receive = service.usage.limited(connection.receive, allowance)
+    if connection.scope.get("method") == "POST":
+        connection.receive = _checking_again(connection.receive, service, found.token)
     needs = handler.opt.get("needs")
     if needs == OWNER and holders[0] != THE_OWNER:
-        raise Forbidden(
-            "Only the owner may do that.", "duellog serve prints the owner's link when it starts."
-        )
+        raise Forbidden("Only the owner may do that.", "duellog serve gives the owner's link when it starts.")
     if needs == REFEREE and seat != REFEREE:
         raise Forbidden("Only the referee may do that.")
     if needs and seat == SPECTATOR:

@@ -86,9 +86,10 @@ class Archive(Body, frozen=True, kw_only=True):
 
 class Seats(Body, frozen=True, kw_only=True):
     seats: Annotated[list[str], Meta(min_length=1, max_length=100)]
-    new_seed: Annotated[bool, Meta(description="Also says `referee: commit`, if the duel is unfinished.")] = (
-        False
-    )
+    new_seed: Annotated[
+        bool | None,
+        Meta(description="Whether an unfinished duel takes a new seed; left out, if the referee had a link."),
+    ] = None
     tokens: Annotated[
         dict[str, Token],
         Meta(description="By seat, the sender's own random tokens, for a safe retry."),
@@ -122,10 +123,20 @@ class CheckOf(Body, frozen=True, kw_only=True):
     seed: Seed | None = None
 
 
+class Revoked(Struct, frozen=True):
+    duel: str
+    seat: str
+
+
 class Link(Struct, frozen=True):
     token: str
     url: str
-    #: Only where an unfinished duel's referee's link was replaced, or a new seed was asked for.
+
+
+class NewLink(Link, frozen=True):
+    #: The links that descended from this seat's old one, in the duels that the sender opens.
+    revoked: list[Revoked]
+    #: Only if a duel could not take its new seed.
     notice: str | UnsetType = UNSET
 
 

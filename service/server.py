@@ -30,15 +30,22 @@ _SWITCH = 0.001
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, service: Service, ready: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        config: uvicorn.Config,
+        service: Service,
+        ready: Callable[[], None],
+        stopping: Callable[[], None],
+    ) -> None:
         super().__init__(config)
-        self._service, self._ready = service, ready
+        self._service, self._ready, self._stopping = service, ready, stopping
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         self._ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._stopping()
         # A feed never ends by itself.
         self._service.feeds.close()
         self._service.seats.stop()
@@ -98,18 +105,24 @@ def serve(
     replace_token: bool,
     limits: Iterable[str] = (),
     ready: Callable[[str, str | None], None],
+    stopping: Callable[[], None] = lambda: None,
     opening: Callable[[str], DuelLog] = DuelLog,
 ) -> None:
-    """`ready` is told the server's address, and the owner's link unless the environment gave the token."""
+    """`ready` is told the server's address, and the owner's link unless the environment gave the token.
+
+    `stopping` is the place to clean up, since after SIGTERM this never returns.
+    """
     db = os.fspath(default_store() if db is None else db)
     url, given = url and _read_url(url), _given_token(replace_token)
     link_limits = read_limits(limits)
     with _listen(host, port) as listener, opening(db) as log:
         bound, port = listener.getsockname()[:2]
         service = Service(log, db, url, given and tokens.digest(given), link_limits)
-        token = None if given else service.access.owners_token(alone=replace_token)
-        name = socket.gethostname() if bound in ("0.0.0.0", "::") else f"[{bound}]" if ":" in bound else bound
         _log_to_stderr()
+        if replace_token:
+            logging.getLogger("duellog.service").info("%s", service.access.revoke_owners())
+        token = None if given else service.access.owners_token()
+        name = socket.gethostname() if bound in ("0.0.0.0", "::") else f"[{bound}]" if ":" in bound else bound
         config = uvicorn.Config(
             SecurityMiddleware(app_of(service), url, local=is_loopback(bound)),
             interface="asgi3",
@@ -127,7 +140,7 @@ def serve(
         gc.freeze()
         gc.set_threshold(20_000)
         with suppress(KeyboardInterrupt):
-            _Server(config, service, lambda: ready(address, link)).run([listener])
+            _Server(config, service, lambda: ready(address, link), stopping).run([listener])
     if not service.run.wait(_LAST_WAIT):
         # A thread cannot be stopped, and Python would wait for it. Nobody waits for its answer any more.
         os._exit(0)

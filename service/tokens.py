@@ -13,7 +13,7 @@ from msgspec import Struct
 from ..duels.repository import lookup
 from ..errors import Conflict, Forbidden, NotFound, Refusal
 from ..events.inputs import REFEREE
-from ..store import charges, ledgers, log
+from ..store import charges, ledgers, log, token_issuers
 from ..store.charges import Account
 from ..store.ledgers import NO_DUEL
 from ..store.record import Record
@@ -41,16 +41,20 @@ def digest(token: str) -> str:
     return sha256(token.encode(errors="replace")).hexdigest()
 
 
-def issue(tx: Transaction, duel: str, seat: str, token: str | None = None) -> str:
-    """A new token, in place of that seat's last. One that is given and already in force is left so."""
+def issue(tx: Transaction, duel: str, seat: str, issuer: str | None, token: str | None = None) -> str:
+    """A new token, in place of that seat's last. `issuer` is the digest of the one that it descends from."""
     if token is None:
         token = secrets.token_urlsafe(24)
-    elif ledgers.holder(tx, digest(token)) == (duel, seat):
-        return token
     elif ledgers.was_issued(tx, digest(token)):
         raise Conflict("That token has been used before.", "Send a new random one.")
     ledgers.keep_token(tx, duel, seat, digest(token))
+    if issuer:
+        token_issuers.keep(tx, duel, digest(token), issuer)
     return token
+
+
+def works(tx: Transaction, token: str, duel: str, seat: str) -> bool:
+    return token_issuers.holder(tx, digest(token)) == (duel, seat)
 
 
 def derived(secret: str, duel: str, seat: str) -> str:
@@ -65,7 +69,7 @@ def holder_of(tx: Transaction, token: str, owners_digest: str | None) -> Holder 
     hashed = digest(token)
     if owners_digest and secrets.compare_digest(hashed, owners_digest):
         return THE_OWNER
-    found = ledgers.holder(tx, hashed)
+    found = token_issuers.holder(tx, hashed)
     if found and found[0] == NO_DUEL:
         return None if owners_digest else THE_OWNER
     return Holder(*found) if found else None

@@ -118,6 +118,10 @@ def uses_seed(tx: Transaction, commitment: str) -> bool:
     return tx.row(_USING, commitment=commitment) is not None
 
 
+def unfinished(tx: Transaction) -> list[str]:
+    return [duel for (duel,) in tx.rows(select(summaries.c.duel_id).filter_by(outcome=None))]
+
+
 def listed(tx: Transaction, duel: str) -> RowMapping | None:
     return tx.connection.execute(_ONE_LISTED, {"duel": duel}).mappings().first()
 

@@ -25,7 +25,8 @@ def pytest_collection_finish():
 
 @pytest.fixture(autouse=True)
 def db(tmp_path, monkeypatch):
-    """No test can reach the store in the user's data folder."""
+    """No test can reach the store in the user's data folder, or leave an owner's link there."""
+    monkeypatch.setenv("RUNTIME_DIRECTORY", str(tmp_path))
     monkeypatch.setenv("DUELLOG_DB", str(path := tmp_path / "default.db"))
     return path
 

@@ -63,33 +63,37 @@ function replaceLink(host, seat) {
   });
 }
 
-function newSeed(host, notice) {
-  const error = h("span.error");
-  async function commit() {
-    try {
-      await host.submit("referee: commit", null);
-      fill(warning, "The duel has a new seed.");
-    } catch (refusal) {
-      refuse(error, refusal);
-    }
-  }
-  const warning = h("p.warning", { role: "alert" }, notice, " ", button("Draw a new seed", commit), error);
-  return warning;
+/** What else stopped working with a link that was replaced. */
+function revokedNote(duel, { revoked, notice }) {
+  const here = revoked.filter((each) => each.duel === duel.id).map((each) => each.seat);
+  const forks = new Set(revoked.map((each) => each.duel).filter((id) => id !== duel.id));
+  const said = [
+    here.length && `These links were made with the old one, and need replacing too: ${here.join(", ")}.`,
+    forks.size && `Links have stopped working in these forks: ${[...forks].join(", ")}.`,
+    notice,
+  ].filter(Boolean);
+  return said.length > 0 && h("p.warning", { role: "alert" }, said.join(" "));
 }
 
-function row(duel, line, seat, onlink) {
+/** `links` gathers every row's, since replacing one may revoke others. */
+function row(duel, line, seat, onlink, links) {
   const [controls, picture, outcome] = [h(".controls"), h(".picture"), h("div")];
   const host = duel.host;
 
   async function replace() {
-    const consequence = `Any link that ${seat} has will stop working, and cannot be brought back.`;
-    if (!(await sure(`A new link for ${seat}?`, "Make a new link", consequence))) return;
+    const consequences = [
+      `Any link that ${seat} has will stop working, with all the links that were made through it.`,
+      seat === "referee" ? "An unfinished duel takes a new seed." : "",
+      "This cannot be undone.",
+    ];
+    if (!(await sure(`A new link for ${seat}?`, "Make a new link", consequences.join(" ")))) return;
     fill(controls, h("span.hint", "Making a new link…"));
     fill(picture);
     fill(outcome);
     try {
-      const { notice } = await replaceLink(host, seat);
-      fill(outcome, notice && newSeed(host, notice));
+      const made = await replaceLink(host, seat);
+      fill(outcome, revokedNote(duel, made));
+      made.revoked.forEach((each) => each.duel === duel.id && links.get(each.seat)?.load());
     } catch (refusal) {
       fill(outcome, refuse(h("p.error", { role: "alert" }), refusal));
     }
@@ -125,6 +129,7 @@ function row(duel, line, seat, onlink) {
   }
 
   const link = remote(`the link for ${seat}`, (signal) => linkOf(duel, seat, signal), { show, quiet: true });
+  links.set(seat, link);
   link.load();
   const about = h("p", h("b", seat), h("small", meaning(line, seat)));
   return h("li", { class: line.colour(seat) }, about, controls, link.status, picture, outcome);
@@ -153,12 +158,13 @@ export function linksDialog(duel, line) {
     ".",
   );
   const onlink = (url) => (local.hidden = !duel.host || !LOOPBACK.test(new URL(url).hostname));
+  const links = new Map();
   dialog(
     duel.host ? "Links" : "Your link",
     h("p.hint", "Whoever has a link has its seat, so hand each over privately. ", KEEP),
     h(
       "ul.links.acts",
-      seats.map((seat) => row(duel, line, seat, onlink)),
+      seats.map((seat) => row(duel, line, seat, onlink, links)),
     ),
     local,
     notifyButton(duel.id, line.names),

@@ -1,7 +1,9 @@
 """`serve`: the HTTP API and the page."""
 
 import os
+import sys
 import threading
+from contextlib import ExitStack
 from typing import Annotated
 
 import typer
@@ -9,11 +11,15 @@ import typer
 from ..common import given_db, opened
 from ..render.output import complain
 
+_BROWSE = "import sys, webbrowser; sys.exit(not webbrowser.open(sys.argv[1]))"
+
 
 def _browse(link: str) -> None:
-    import webbrowser
+    import subprocess
 
-    if not webbrowser.open(link):
+    # A browser that fails may quote the link, and `webbrowser` would let it write to our log.
+    output = None if sys.stdout.isatty() and sys.stderr.isatty() else subprocess.DEVNULL
+    if subprocess.call([sys.executable, "-I", "-c", _BROWSE, link], stdout=output, stderr=output):
         complain("No browser could be started. Open the owner's link yourself.")
 
 
@@ -27,7 +33,11 @@ def serve(
         str | None, typer.Option("--url", metavar="URL", help="The address that people use, behind a proxy.")
     ] = None,
     replace_token: Annotated[
-        bool, typer.Option("--replace-token", help="Make every earlier owner's link stop working.")
+        bool,
+        typer.Option(
+            "--replace-token",
+            help="After a leak: revoke every owner's and referee's link, and take new seeds.",
+        ),
     ] = False,
     limit: Annotated[
         list[str] | None,
@@ -41,16 +51,33 @@ def serve(
 ) -> None:
     """Share the store: a page to replay, fork and play on, and an HTTP API."""
     from ...service import server
+    from ..link_file import link_file
+
+    held, private = ExitStack(), None
+    if not (sys.stdout.isatty() or server.OWNER_TOKEN in os.environ):
+        private = held.enter_context(link_file())
 
     def ready(address: str, link: str | None) -> None:
-        told = link or f"add /#token= and the value of {server.OWNER_TOKEN} to the address."
-        print(f"Listening at {address} until Ctrl-C.\nThe owner's link: {told}", flush=True)
+        told = f": {link or f'add /#token= and the value of {server.OWNER_TOKEN} to the address.'}"
+        if private:
+            file, path = private
+            print(link, file=file, flush=True)
+            told = f" is in {path}"
+        print(f"Listening at {address} until Ctrl-C.\nThe owner's link{told}", flush=True)
         if browse:
             link = link or f"{(url or address).strip().rstrip('/')}/#token={os.environ[server.OWNER_TOKEN]}"
             # Some browsers return only when they are closed.
             threading.Thread(target=_browse, args=[link], daemon=True).start()
 
-    db, limits = given_db(context), limit or ()
-    server.serve(
-        db, host, port, url=url, replace_token=replace_token, limits=limits, ready=ready, opening=opened
-    )
+    with held:
+        server.serve(
+            given_db(context),
+            host,
+            port,
+            url=url,
+            replace_token=replace_token,
+            limits=limit or (),
+            ready=ready,
+            stopping=held.close,
+            opening=opened,
+        )

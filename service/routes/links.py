@@ -1,29 +1,18 @@
 """Hands out links: with a new duel, in place of old ones, and as a QR code."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from hashlib import sha256
 
 import segno
 from litestar import get, post
-from msgspec.structs import asdict, replace
+from msgspec import UNSET
+from msgspec.structs import asdict
 
 from ...duels.handlers.once import Retry, once
-from ...duels.handlers.submit import Command, handle
 from ...duels.queries.position import Position
-from ...errors import DuellogError
-from ...events.inputs import REFEREE
 from .. import tokens
-from ..auth import REFEREE_ONLY, Call, Caller
-from ..schemas import Created, Link, OwnLink, Seats
-
-_FORKS_LIVE_ON = (
-    "Whoever had the old link keeps any fork that they made with it, and knows the hands dealt so far."
-)
-_TAKE_A_NEW_SEED = (
-    "Such a fork also shows them this duel's coming dice and cards, until 'referee: commit' draws a new seed."
-)
-_HAS_A_NEW_SEED = "The duel has a new seed, so such a fork shows them no coming dice or cards."
+from ..auth import REFEREE_ONLY, Call
+from ..schemas import Created, Link, NewLink, OwnLink, Revoked, Seats
 
 
 def _url(request: Call, duel: str | None, token: str) -> str:
@@ -41,14 +30,14 @@ async def created(
 ) -> Created:
     """The duel that `make` stores, with its links. The same `key` gives the same duel and links again."""
     caller, service = request.user, request.user.service
-    secret = key and f"{caller.tokens[0]} {key}"
+    secret = key and f"{caller.token} {key}"
     if secret:
         asked = f"{caller.duel} {request.query_params.get('name')} ".encode() + await request.body()
         retry = Retry(tokens.digest(secret), sha256(asked).hexdigest())
         position = await run(once, service.repository, retry, make)
     else:
         position = await run(make)
-    issued = await caller.write(service.access.first_tokens, position.id, secret)
+    issued = await caller.write(service.access.first_tokens, caller.token, position.id, secret)
     return Created(**asdict(position), links=_links(request, position.id, issued))
 
 
@@ -62,30 +51,19 @@ async def own_link(request: Call) -> OwnLink:
 
 
 @post("/links", opt=REFEREE_ONLY)
-async def links(request: Call, data: Seats) -> dict[str, Link]:
-    """Make new links for these seats. Their earlier ones stop working."""
+async def links(request: Call, data: Seats) -> dict[str, NewLink]:
+    """Make new links for these seats. Their earlier ones stop working, with all that descend from them."""
     caller, service = request.user, request.user.service
-    await caller.charge()
-    had_one = await caller.read(service.access.has_link, caller.duel, REFEREE)
-    issued = await caller.write(service.access.issue, caller.duel, data.seats, data.tokens)
-    made = _links(request, caller.duel, issued)
-    service.feeds.ring(caller.duel)
-    if not (data.new_seed or (had_one and REFEREE in made)):
-        return made
-    # The old link is dead by now, so it cannot fork the new seed.
-    notice = await caller.write(_after_a_leak, caller, data.new_seed)
-    told = [REFEREE] if REFEREE in made else made
-    return made | {seat: replace(made[seat], notice=notice) for seat in told if notice}
-
-
-def _after_a_leak(caller: Caller, new_seed: bool) -> str:
-    """It never fails, or the new links would be lost with its answer."""
-    service = caller.service
-    with suppress(DuellogError):
-        if service.log.show(caller.duel).outcome is not None:
-            return ""
-        if new_seed:
-            commit = Command(caller.duel, [(None, "referee: commit")], REFEREE, allowance=caller.allowance)
-            handle(service.repository, commit)
-            return f"{_FORKS_LIVE_ON} {_HAS_A_NEW_SEED}"
-    return f"{_FORKS_LIVE_ON} {_TAKE_A_NEW_SEED}"
+    asked = caller.duel, data.seats, data.tokens, data.new_seed
+    done = await caller.write(service.access.replace, caller.token, *asked, caller.allowance)
+    for duel in done.duels:
+        service.feeds.ring(duel)
+    return {
+        seat: NewLink(
+            token,
+            _url(request, caller.duel, token),
+            [Revoked(str(each.duel), each.seat) for each in done.revoked[seat]],
+            " ".join(done.problems) or UNSET,
+        )
+        for seat, token in done.tokens.items()
+    }

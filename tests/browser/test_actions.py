@@ -113,6 +113,7 @@ def test_begin_makes_one_duel_and_only_when_it_is_pressed(server, visit, expect)
 
 def test_links_are_replaced_and_forgotten_only_on_a_yes_and_a_lost_answer_loses_none(server, visit, expect):
     duel = server.new()
+    assert duel.post("referee", "/links", seats=["Ana"]).is_success
     page = visit(duel.links["referee"], phone=True)
     press(page, "Links")
     row, link = page.locator(".links li").last, page.get_by_label("Link for referee")
@@ -122,11 +123,10 @@ def test_links_are_replaced_and_forgotten_only_on_a_yes_and_a_lost_answer_loses_
     lost = lose_answers(page, "links")
     press(row, "Replace")
     press(page, "Make a new link")
-    expect(row.get_by_role("alert")).to_contain_text("coming dice")
+    expect(row.get_by_role("alert")).to_contain_text("need replacing too: Ana.")
     expect(link).not_to_have_value(duel.links["referee"])
     assert (len(lost), duel.get("referee").status_code) == (1, 401)
     assert server.get(duel.path, link.input_value().partition("token=")[2]).is_success
-    press(row, "Draw a new seed")
     expect(page.locator(".told")).to_contain_text("commit")
 
     press(page, "Close")

@@ -3,19 +3,21 @@
 import os
 import signal
 import subprocess
+import time
 
 import pytest
 
 from duellog import DuellogError
 from duellog.service.server import serve
-from support.server import Server, begin_endless_odds, refused
+from support.server import PATIENCE, Server, begin_endless_odds, refused
+from support.terminal import Terminal
 
 GIVEN = "a-token-of-the-owners-own-choosing"
 
 
 def test_owners_links_outlast_a_restart_until_they_are_replaced(db):
     with Server(db) as first:
-        assert f"{first.url}/#token={first.owner}" in first.printed
+        assert first.link_file.read_text() == f"{first.url}/#token={first.owner}\n"
         duel = first.new()
         with duel.feed("spectator") as steps:
             assert next(steps)["step"] == 0
@@ -34,7 +36,9 @@ def test_owners_links_outlast_a_restart_until_they_are_replaced(db):
             owners = [second.get("/api/duels", each.owner).status_code for each in (first, second, third)]
             assert owners == [401, 401, 200]
             assert duel.through(third).get("Ana").is_success
+            assert len({first.link_file, second.link_file, third.link_file}) == 3
             third.stop(signal.SIGTERM)
+            assert not third.link_file.exists() and second.link_file.exists()
             assert "Traceback" not in third.log
 
 
@@ -75,3 +79,28 @@ def test_open_hands_the_owners_link_to_the_browser(db, tmp_path, given):
             "/#token="
         )
         assert address == server.url and server.get("/api/duels", token.strip()).is_success
+
+
+def test_off_a_terminal_no_output_holds_the_token_and_only_the_user_can_read_its_file(db, tmp_path):
+    (no_folder := tmp_path / "a-file").touch()
+    (browser := tmp_path / "browser").write_text('#!/bin/sh\necho "no $1"; echo "no $1" >&2; exit 1\n')
+    browser.chmod(0o700)
+    env = {"RUNTIME_DIRECTORY": str(no_folder), "HOME": str(tmp_path), "XDG_STATE_HOME": str(tmp_path)}
+    # With no PATH, no other browser is found.
+    with Server(db, "--open", env=env | {"BROWSER": f"{browser} %s", "PATH": ""}) as server:
+        assert server.link_file.is_relative_to(tmp_path) and server.link_file.stat().st_mode & 0o777 == 0o600
+        assert server.get("/api/duels", server.owner).is_success
+        server.get(f"/api/duels/{server.owner}", server.owner, search=server.owner)
+        give_up = time.monotonic() + PATIENCE
+        while "No browser could be started" not in server.log:
+            assert time.monotonic() < give_up
+            time.sleep(0.02)
+        server.stop()
+        assert server.owner not in server.printed + server.process.stdout.read() + server.log
+        assert not server.link_file.exists()
+
+
+def test_a_terminal_is_shown_the_link(db, tmp_path):
+    with Terminal("--db", db, "serve", "--port", "0") as terminal:
+        terminal.child.expect(r"The owner's link: http://127\.0\.0\.1:\d+/#token=\S{32}", timeout=PATIENCE)
+        assert not list(tmp_path.glob("owners-link-*"))

@@ -24,25 +24,28 @@ def bearer(token):
 
 
 class Server:
-    """Running once it is made. `owner` is the token that it printed."""
+    """Running once it is made. `owner` is the token in the file that it named."""
 
     def __init__(self, db, *options, port=0, env=None):
         self.db = str(db)
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
+        self._folder = tempfile.TemporaryDirectory()
         inherited = {key: value for key, value in os.environ.items() if key != "DUELLOG_OWNER_TOKEN"}
         self.process = subprocess.Popen(
             [sys.executable, "-m", "duellog", "--db", self.db, "serve", "--port", str(port), *options],
             stdout=subprocess.PIPE,
             stderr=self._log,
             text=True,
-            env=inherited | (env or {}),
+            env=inherited | {"RUNTIME_DIRECTORY": self._folder.name} | (env or {}),
         )
         self.printed = self.process.stdout.readline() + self.process.stdout.readline()
         if not (address := re.search(r"http://127\.0\.0\.1:(\d+)", self.printed)):
             self.process.kill()
             raise RuntimeError(f"The server did not start:\n{self.printed}{self.log}")
         self.url, self.port = address[0], int(address[1])
-        self.owner = re.search(r"#token=(\S*)", self.printed)[1]
+        named = re.search("link is in (.*)", self.printed)
+        self.link_file = named and Path(named[1])
+        self.owner = self.link_file.read_text().strip().partition("#token=")[2] if named else ""
         # Plain HTTP: loading the certificates would cost more than most tests do.
         self.client = httpx.Client(base_url=self.url, timeout=PATIENCE, trust_env=False, verify=False)
 
@@ -85,6 +88,7 @@ class Server:
         self.stop()
         self.process.stdout.close()
         self._log.close()
+        self._folder.cleanup()
 
 
 class Duel:

@@ -1,0 +1,61 @@
+"""What follows from replacing a link: those that descend from it stop, and a referee's seeds are renewed."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ..duels.repository import lookup
+from ..duels.repository.repository import Repository
+from ..duels.repository.stream import Stream
+from ..duels.repository.unit_of_work import Full, UnitOfWork
+from ..errors import DuellogError
+from ..store import derived, log, token_issuers
+from ..store.transaction import Transaction
+from . import tokens
+from .tokens import Holder
+
+
+def lost(tx: Transaction, link: Holder) -> list[Holder]:
+    """This seat's previous link, if it had one, and then all that were revoked with it."""
+    old = token_issuers.replaced(tx, str(link.duel), link.seat)
+    return [link, *(Holder(*each) for each in token_issuers.descendants(tx, old))] if old else []
+
+
+def opened(tx: Transaction, holders: Iterable[Holder], duel: str) -> set[str]:
+    """The duels of this one's family that these links open."""
+    root = lookup.root_of(tx, duel)
+    return tokens.opened_by(holders, root, log.descendants(tx, root))
+
+
+def renew_seeds(
+    repository: Repository, tx: Transaction, duels: Iterable[str], always: str | None = None
+) -> tuple[int, list[str]]:
+    """Gives each unfinished duel a new seed, unless it is a fork on its parent's dice and is not `always`.
+
+    Returns how many took one, and why any could not. That must not save the link that knows the old seed.
+    """
+    renewed, problems = 0, []
+    for duel in sorted(duels):
+        if (summary := derived.summary(tx, duel)) and summary.outcome:
+            continue
+        work = None
+        try:
+            # A full duel rolls no more dice.
+            with suppress(Full):
+                work = _with_new_seed(repository.stream(tx, duel), duel == always)
+        except DuellogError as error:
+            problems.append(f"Duel {duel} keeps its seed until you say 'referee: commit' there. {error}")
+        if work:
+            work.save(tx)
+            renewed += 1
+    return renewed, problems
+
+
+def _with_new_seed(stream: Stream, always: bool) -> UnitOfWork | None:
+    if stream.ancestry and not always:
+        fork = stream.ancestry[0]
+        if stream.relative(str(fork.parent)).at(fork.step).commitment == stream.now.commitment:
+            return None
+    work = UnitOfWork.continuing(stream)
+    work.change_seed()
+    work.finish()
+    return work
