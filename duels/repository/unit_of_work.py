@@ -172,7 +172,8 @@ class UnitOfWork:
 
     def decide(self, given: Input, author: str, origin: str = "typed") -> Sequence[Event]:
         """Add a step, or raise its refusal."""
-        if self._continued:
+        # A seed that has leaked must go at once, or the duel would play on it when it is restored.
+        if self._continued and not isinstance(given, inputs.Commit):
             self._continued.check_not_archived()
         closing = isinstance(given, inputs.End | inputs.Yield) or (
             isinstance(given, inputs.Reveal) and not self.state.revealed
