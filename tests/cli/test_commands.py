@@ -110,6 +110,7 @@ def test_import_prints_a_line_a_file_and_goes_on_past_a_bad_one(here):
         (("new", "heroic"), 1, "The answers ended"),
         (("play", "koll", "--bot", "Koll=wizard"), 1, "'wizard' is not a bot"),
         (("--db", "mysql://somewhere/x", "list"), 1, "neither"),
+        (("show",), 2, "Missing argument"),
         (("fork", "koll"), 2, "--at"),
         (("backup", "-"), 2, "standard output"),
         (("audit",), 2, "--all"),
