@@ -136,6 +136,8 @@ def heading_among(lines: Sequence[str]) -> int | None:
     for index in reversed(filled):
         line, name = lines[index], name_in(lines[index])
         wraps = index + 1 < len(lines) and lines[index + 1][:1].islower() and not line.islower()
+        # "Odo, UPP 777777" may wrap after its comma.
+        line = line.removesuffix(",") if len(filled) == 1 and line.count(",") == 1 else line
         most = 8 if index == filled[-1] else 5
         if (
             re.search(r"[^\W\d]", name)

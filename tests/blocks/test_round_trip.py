@@ -94,3 +94,7 @@ def test_a_swashbuckler_sheet_reads_back_from_each_form(sheet, dressing):
     for form in SWASHBUCKLER_FORMS:
         text = DRESSINGS[dressing](form.format(**sheet, upp=upp, gear=gear))
         reads_back("swashbuckler", text, sheet | {"armor": ARMORS[sheet["armor"]]})
+
+
+def test_a_line_may_wrap_after_the_name():
+    assert read_one("swashbuckler", "Odo,\nUPP 777777, Blade Combat-1; Dagger").name == "Odo"
