@@ -17,7 +17,6 @@ from ..duels.handlers.create import save_as
 from ..duels.handlers.submit import Command, handle
 from ..duels.queries.position import Position
 from ..duels.repository import simulated
-from ..duels.repository.rebuild import publish_due
 from ..duels.repository.repository import Repository
 from ..duels.repository.unit_of_work import UnitOfWork
 from ..duels.secrecy.seat_view import SeatView
@@ -36,13 +35,13 @@ _TOGETHER = 20
 
 
 def bot_move(
-    repository: Repository, duel: str, fighter: str, kind: str, seat: str, seed: int | None
+    repository: Repository, duel: str, fighter: str, kind: str, seat: str | None, seed: int | None
 ) -> Position:
     return handle(repository, bot_command(repository, duel, fighter, kind, seat, seed)).position
 
 
 def bot_command(
-    repository: Repository, duel: str, fighter: str, kind: str, seat: str, seed: int | None
+    repository: Repository, duel: str, fighter: str, kind: str, seat: str | None, seed: int | None
 ) -> Command:
     with repository.reading(duel) as stream:
         ruleset, state, view = stream.ruleset, stream.now, SeatView(stream, seat)
@@ -123,7 +122,6 @@ def store_sweep(
                 for work in works:
                     work.save(tx)
             ids += [work.duel for work in works]
-            publish_due(repository.store, ids[-len(works) :])
             if progress:
                 progress((cell - 1) * n + batch[-1][0], len(settings) * n)
         cells.append(ids)

@@ -14,7 +14,7 @@ from ..duels.repository.repository import Repository
 from ..duels.repository.unit_of_work import Full
 from ..duels.secrecy.seat_view import SeatView
 from ..errors import DuellogError, OutOfTurn, Refusal, StoreError, from_plug_in, located
-from ..events.inputs import REFEREE, SPECTATOR
+from ..events.inputs import REFEREE
 
 
 def seated_command(repository: Repository, duel: str) -> Command | None:
@@ -29,7 +29,7 @@ def seated_command(repository: Repository, duel: str) -> Command | None:
 
     whim = dice.whim(seed, name, state.step) if seed else None
     line = bot_line(ruleset, state, name, state.bots[name], whim)
-    return Command(stream.duel, [(None, line)], SPECTATOR, name, expect=state.step, origin="bot")
+    return Command(stream.duel, [(None, line)], None, name, expect=state.step, origin="bot")
 
 
 def play_seats(repository: Repository, duel: str) -> bool:
@@ -46,7 +46,7 @@ def play_seats(repository: Repository, duel: str) -> bool:
     return last is not None
 
 
-def _cause(error: Exception, seat: str) -> str:
+def _cause(error: Exception, seat: str | None) -> str:
     if not (seat == REFEREE or isinstance(error, Full | StoreError)):
         # It may quote the bot's cards.
         return "Only the referee is told why."
@@ -55,7 +55,7 @@ def _cause(error: Exception, seat: str) -> str:
     return str(error) if isinstance(error, DuellogError) else located(error)
 
 
-def played_on(repository: Repository, shown: Position, seat: str) -> Position:
+def played_on(repository: Repository, shown: Position, seat: str | None) -> Position:
     """The position once the bots have moved, with what `shown` had to say."""
     if not shown.bots:
         return shown
@@ -78,7 +78,7 @@ def submit_and_play(
     repository: Repository,
     duel: str,
     typed: Iterable[str],
-    seat: str,
+    seat: str | None,
     by: str | None,
     key: str | None,
     expect: int | None,
@@ -98,7 +98,7 @@ def submit_and_play(
     return replace(receipt, position=shown)
 
 
-def _first_answer(repository: Repository, sent: Position, seat: str) -> Position:
+def _first_answer(repository: Repository, sent: Position, seat: str | None) -> Position:
     """Where the bots left off after those lines."""
     with repository.reading(sent.id) as stream:
         typed = (each.step - 1 for each in stream.records(sent.step + 1) if each.origin == "typed")

@@ -10,7 +10,6 @@ from ..analysis.seats import played_on
 from ..duels.handlers.entering import opening_of
 from ..duels.queries.position import Position
 from ..errors import NotFound, quote
-from ..events.inputs import SPECTATOR
 from .opened import Opened, with_log
 
 # Analysis is imported on first use, so that the other commands start without it.
@@ -34,7 +33,7 @@ class Analysis(Opened):
         duel: str,
         *,
         at: int | None = None,
-        seat: str = SPECTATOR,
+        seat: str | None = None,
         bot: str = "greedy",
         n: int | None = None,
         seed: int = 0,
@@ -57,7 +56,7 @@ class Analysis(Opened):
         self,
         duel: str,
         *,
-        seat: str = SPECTATOR,
+        seat: str | None = None,
         bot: str = "greedy",
         n: int | None = None,
         seed: int = 0,
@@ -144,7 +143,7 @@ class Analysis(Opened):
         settings, kinds = read_grid(set_up_of(self, file), bot, vary, forbid, rules, set)
         return store_sweep(self._repository, settings, kinds, seed, n, progress)
 
-    def chance(self, duel: str, *, at: int | None = None, seat: str = SPECTATOR) -> dict[str, float]:
+    def chance(self, duel: str, *, at: int | None = None, seat: str | None = None) -> dict[str, float]:
         """For each fighter who is to roll, the exact chance that the roll succeeds.
 
         A roll that cannot fail or succeed, such as damage, is left out; so is one that hangs on a secret.
@@ -154,7 +153,13 @@ class Analysis(Opened):
         return chances_of(self._repository, duel, at, seat)
 
     def bot_move(
-        self, duel: str, fighter: str, kind: str = "greedy", *, seat: str = SPECTATOR, seed: int | None = None
+        self,
+        duel: str,
+        fighter: str,
+        kind: str = "greedy",
+        *,
+        seat: str | None = None,
+        seed: int | None = None,
     ) -> Position:
         """Let a bot make this fighter's awaited move, or give their word. Returns what `seat` then sees."""
         from ..analysis.handlers import bot_move

@@ -15,17 +15,21 @@ from ..duels.queries.stats import Stats
 from ..duels.repository import lookup
 from ..duels.repository.lookup import Listing
 from ..duels.repository.unit_of_work import Orders
+from ..duels.secrecy.holdings import marked
 from ..duels.secrecy.seat_view import SeatView
-from ..events.inputs import REFEREE
+from ..events.inputs import REFEREE, SPECTATOR
 from ..store import log
 from .opened import Opened
 
 
 class Looking(Opened):
-    def show(self, duel: str, *, at: int | None = None, seat: str = REFEREE) -> Position:
-        """The position after step `at`, or now."""
+    def show(self, duel: str, *, at: int | None = None, seat: str | None = None) -> Position:
+        """The position after step `at`, or now.
+
+        With no `seat` it is the referee's view. Where a bot plays, it is the one person's or a spectator's.
+        """
         with self._repository.reading(duel) as stream:
-            return position.position(SeatView(stream, seat), stream.at(at))
+            return position.position(SeatView.of_host(stream, seat), stream.at(at))
 
     def game(self, duel: str, *, at: int | None = None) -> Game:
         """The same as a `Game`, to play on in memory. It holds every secret."""
@@ -33,16 +37,16 @@ class Looking(Opened):
             return position.game(stream, at)
 
     def choices(
-        self, duel: str, *, at: int | None = None, seat: str = REFEREE
+        self, duel: str, *, at: int | None = None, seat: str | None = None
     ) -> dict[str, builtins.list[Choice]]:
         """Each awaited fighter's legal moves, with their cost and a line of help."""
         with self._repository.reading(duel) as stream:
-            return position.choices(SeatView(stream, seat), stream.at(at))
+            return position.choices(SeatView.of_host(stream, seat), stream.at(at))
 
-    def orders(self, duel: str, *, seat: str = REFEREE) -> dict[str, Orders]:
+    def orders(self, duel: str, *, seat: str | None = None) -> dict[str, Orders]:
         """The standing orders that this seat may know of: a fighter's own, or all for the referee."""
         with self._repository.reading(duel) as stream:
-            return SeatView(stream, seat).orders()
+            return SeatView.of_host(stream, seat).orders()
 
     def sheets(self, duel: str, *, at: int | None = None) -> Sheets:
         """The sheets and house rules in force."""
@@ -55,23 +59,29 @@ class Looking(Opened):
         *,
         first: int = 0,
         last: int | None = None,
-        seat: str = REFEREE,
+        seat: str | None = None,
         positions: bool = False,
     ) -> builtins.list[Step]:
         """The story of steps `first` to `last`; with `positions`, each has the position after it."""
         with self._repository.reading(duel) as stream:
-            return [*replay(SeatView(stream, seat), *stream.check_range(first, last), positions=positions)]
+            return [
+                *replay(SeatView.of_host(stream, seat), *stream.check_range(first, last), positions=positions)
+            ]
 
-    def diff(self, a: str, b: str, *, seat: str = REFEREE) -> Diff:
+    def diff(self, a: str, b: str, *, seat: str | None = None) -> Diff:
         """Where two lines part, and how they end."""
         with self._repository.reading(a) as stream:
             other = stream.relative(lookup.resolve(stream.tx, b))
+            if seat is None:
+                views = [SeatView.of_host(each, None) for each in (stream, other)]
+                private, alike = any(each.private for each in views), views[0].seat == views[1].seat
+                seat = REFEREE if private else views[0].seat if alike else SPECTATOR
             return diff(SeatView(stream, seat), SeatView(other, seat))
 
     def tree(self, duel: str) -> builtins.list[Listing]:
         """The duel's whole family: the root first, and each fork after its parent."""
         with self._repository.store.reading() as tx:
-            return lookup.tree(tx, lookup.resolve(tx, duel))
+            return marked(tx, lookup.tree(tx, lookup.resolve(tx, duel)))
 
     def list(
         self,
@@ -89,7 +99,7 @@ class Looking(Opened):
         Each word of `search` must be part of the duel's name, its title or a fighter's name.
         """
         with self._repository.store.reading() as tx:
-            return lookup.page(tx, ruleset, fighter, status, archived, limit, after, search)
+            return marked(tx, lookup.page(tx, ruleset, fighter, status, archived, limit, after, search))
 
     def fighters(
         self, ruleset: str | None = None, *, limit: int | None = None, after: str | None = None
@@ -103,10 +113,10 @@ class Looking(Opened):
         with self._repository.store.reading() as tx:
             return log.count(tx)
 
-    def stats(self, duel: str, *, seat: str = REFEREE) -> Stats:
+    def stats(self, duel: str, *, seat: str | None = None) -> Stats:
         """Each fighter's rolls, moves and damage in one duel."""
         with self._repository.reading(duel) as stream:
-            return stats.of_duel(SeatView(stream, seat))
+            return stats.of_duel(SeatView.of_host(stream, seat))
 
     def career(
         self, fighter: str, *, ruleset: str | None = None, forks: bool = False, simulated: bool = False

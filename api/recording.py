@@ -12,9 +12,15 @@ from ..duels.notation.roster import Entrant
 from ..duels.notation.text import opened, storable
 from ..duels.queries.position import Position
 from ..duels.repository.lookup import Listing
+from ..duels.repository.repository import Repository
+from ..duels.secrecy.seat_view import host_seat
 from ..errors import DuellogError
-from ..events.inputs import REFEREE, SPECTATOR
+from ..events.inputs import REFEREE
 from .opened import Opened
+
+
+def _played_on(repository: Repository, made: Position) -> Position:
+    return played_on(repository, made, host_seat(made.fighters, made.bots, made.private))
 
 
 class Recording(Opened):
@@ -42,7 +48,7 @@ class Recording(Opened):
         Whoever chooses the `seed` knows the dice, so it is for tests and demonstrations.
         """
         given = {key: value for key, value in locals().items() if key != "self"}
-        return played_on(self._repository, entering.new(self._repository, **given), REFEREE)
+        return _played_on(self._repository, entering.new(self._repository, **given))
 
     def import_file(self, path: str | os.PathLike[str], *, name: str | None = None) -> Position:
         """Store a `.duel` file or a jsonl export, whole or not at all."""
@@ -58,13 +64,14 @@ class Recording(Opened):
         self,
         duel: str,
         *lines: str,
-        seat: str = SPECTATOR,
+        seat: str | None = None,
         by: str | None = None,
         key: str | None = None,
         expect: int | None = None,
     ) -> Position:
         """Submit lines of the notation, all or none, and return the position as `seat` sees it.
 
+        With no `seat` that is the spectator's view, or the referee's of a private fork.
         `by` is who sends them: a fighter, who may then act for nobody else, or the referee. Without it each
         line is its own speaker's. A `key` makes a retry safe, and `expect` is the step that the sender saw.
         Any bots that have seats then move, until a person is awaited.
@@ -77,7 +84,7 @@ class Recording(Opened):
         at: int,
         *,
         name: str | None = None,
-        dice: str = "same",
+        dice: str | None = None,
         then: Iterable[str] | str = (),
         rules: Mapping[str, Any] | None = None,
         set: Mapping[str, Mapping[str, Any]] | None = None,
@@ -87,9 +94,10 @@ class Recording(Opened):
         """Start a new line of play from after step `at`. `set` has each fighter's changed keys.
 
         `then` is played first; `follow` goes on with the parent's later inputs while they still fit.
+        `dice` is same, fresh or table. Without it the fork keeps a public seed, and else takes a new one.
         """
         made = forking.fork(self._repository, duel, at, name, dice, then, rules or {}, set or {}, follow, by)
-        return played_on(self._repository, made, REFEREE)
+        return _played_on(self._repository, made)
 
     def rename(self, duel: str, name: str | None) -> Listing:
         """With None, the duel is left with no name."""

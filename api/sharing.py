@@ -4,6 +4,7 @@ import builtins
 
 from ..duels.formats import export, posts
 from ..duels.handlers.exporting import Tree, exported, to_chart
+from ..duels.queries.left_out import left_out
 from ..duels.repository.repository import Repository
 from ..duels.secrecy.seat_view import SeatView
 from ..events.inputs import SPECTATOR
@@ -28,18 +29,30 @@ class Sharing(Opened):
         first: int = 0,
         limit: int | None = None,
         with_secrets: bool = False,
-        whole_ancestors: bool = True,
         tree: bool = False,
     ) -> str:
-        """The duel as duel, jsonl, markdown, bbcode, csv or html.
+        """The duel as duel, jsonl, markdown, bbcode, csv or html: the spectator's copy, or else `seat`'s.
 
-        `first` is the step to start from, and `limit` a post's length. `with_secrets` lets a live seed leave
-        the store. Without `whole_ancestors`, jsonl has only those steps of theirs that this duel shares.
-        `tree` gives the whole family, as jsonl or html, less any line that would tell the seat a secret.
+        `first` is the step to start from, and `limit` a post's length. `with_secrets` gives the referee's
+        copy with its secret seeds. `tree` gives the whole family, as jsonl or html.
         """
+        format, seat = export.read_options(format, seat, first, limit, with_secrets, tree)
         family = whole_tree(self._repository, duel, format, seat) if tree else None
-        options = first, limit, with_secrets, whole_ancestors, family
-        return "".join(exported(self._repository, duel, format, seat, *options))
+        return "".join(exported(self._repository, duel, format, seat, first, limit, with_secrets, family))
+
+    def left_out(
+        self,
+        duel: str,
+        format: str = "duel",
+        *,
+        seat: str | None = None,
+        with_secrets: bool = False,
+        tree: bool = False,
+    ) -> str:
+        """What that export lacks, and how to get it, in words. Empty if it has everything."""
+        format, seat = export.read_options(format, seat, 0, None, with_secrets, tree)
+        with self._repository.reading(duel) as stream:
+            return left_out(SeatView(stream, seat), format, with_secrets=with_secrets, tree=tree)
 
     def posts(
         self,

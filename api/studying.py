@@ -12,7 +12,7 @@ from ..duels.notation.addressing import numbered
 from ..duels.queries.comments import Comment
 from ..duels.queries.position import Position
 from ..duels.queries.replay import Step
-from ..events.inputs import REFEREE, SPECTATOR
+from ..events.inputs import REFEREE
 from .opened import Opened
 
 
@@ -23,7 +23,7 @@ class Studying(Opened):
         step: int,
         line: str,
         *,
-        seat: str = SPECTATOR,
+        seat: str | None = None,
         by: str = REFEREE,
         expect: int | None = None,
         dry_run: bool = False,
@@ -58,13 +58,15 @@ class Studying(Opened):
         return commenting.retract(self._repository, duel, comment, by)
 
     @staticmethod
-    def show_file(path: str | os.PathLike[str], *, at: int | None = None, seat: str = REFEREE) -> Position:
+    def show_file(
+        path: str | os.PathLike[str], *, at: int | None = None, seat: str | None = None
+    ) -> Position:
         """`show` for a `.duel` file or a jsonl export. A sealed copy's stops at its first hidden move."""
         return OpenFile(path, seat).show(at)
 
     @staticmethod
     def replay_file(
-        path: str | os.PathLike[str], *, first: int = 0, last: int | None = None, seat: str = REFEREE
+        path: str | os.PathLike[str], *, first: int = 0, last: int | None = None, seat: str | None = None
     ) -> list[Step]:
         """`replay` for the same. It needs no store."""
         return OpenFile(path, seat).replay(first, last)

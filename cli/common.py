@@ -42,6 +42,14 @@ def open_log(context: typer.Context) -> "DuelLog":
     return context.with_resource(opened(given_db(context)))
 
 
+def say_if_private(log: "DuelLog", duel: str) -> None:
+    """For an output with no position in it."""
+    from ..duels.secrecy.holdings import PRIVATE
+
+    if log.show(duel, at=0).private:
+        complain(PRIVATE)
+
+
 def _complete_duel(context: typer.Context, incomplete: str) -> list[str]:
     try:
         duels = open_log(context).list(limit=500)
@@ -67,7 +75,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Bom = Annotated[bool, typer.Option("--bom", help="Begin the CSV with a byte-order mark, as Excel needs.")]
 BOM = "\ufeff"
 Seat = Annotated[
-    str, typer.Option("--as", metavar="SEAT", help="Whose view: a fighter, spectator or referee.")
+    str | None, typer.Option("--as", metavar="SEAT", help="Whose view: a fighter, spectator or referee.")
 ]
 At = Annotated[int | None, typer.Option(metavar="STEP", help="After this step, rather than now.")]
 Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="A name for the duel.")]

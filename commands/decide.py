@@ -20,6 +20,10 @@ Sees = Callable[[MoveQuestion], bool]
 _MOVES_SHOWN = 40
 
 
+class CardsTaken(IllegalMove):
+    """A typed draw has a card that is not in the deck. Somebody may be holding it in secret."""
+
+
 def sees_all(question: MoveQuestion) -> bool:
     return True
 
@@ -112,4 +116,4 @@ def _check_cards(question: DrawQuestion, cards: tuple[str, ...]) -> None:
         raise IllegalMove("The same card cannot be drawn twice.", allowed)
     # Which card it was would tell the typist what somebody else holds.
     if not set(cards) <= set(question.deck):
-        raise IllegalMove("Not all of those cards are still in the deck.", allowed)
+        raise CardsTaken("Not all of those cards are still in the deck.", allowed)

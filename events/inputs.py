@@ -24,7 +24,8 @@ class Fork(Input, frozen=True):
     """A fork's own record. The record's `step` and `prev` say where it leaves the parent."""
 
     parent: str
-    dice: ForkDice
+    #: `reseeded` takes a new seed, and leaves who rolls for whom as it was.
+    dice: ForkDice | Literal["reseeded"]
     commitment: str
     known: bool
     rules: dict[str, Any]
@@ -130,10 +131,11 @@ class Reveal(Ruling, frozen=True):
     pass
 
 
-class Commit(Ruling, frozen=True):
-    """A new secret seed from here on."""
+class Commit(Ruling, frozen=True, omit_defaults=True):
+    """A new seed from here on. `known` says that it was public already."""
 
     commitment: str
+    known: bool = False
 
 
 #: An undo leaves these in force, so they never count as undone.

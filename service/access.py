@@ -12,6 +12,7 @@ from ..duels.repository.allowance import Allowance
 from ..duels.repository.lookup import Listing
 from ..duels.repository.repository import Repository
 from ..duels.repository.stream import Stream
+from ..duels.secrecy import holdings
 from ..duels.secrecy.seat_view import SeatView, read_seat
 from ..errors import Forbidden, MalformedInput
 from ..events.inputs import REFEREE, SPECTATOR
@@ -21,7 +22,7 @@ from ..store.charges import Account
 from ..store.ledgers import NO_DUEL
 from ..store.transaction import Transaction
 from . import revoking, tokens
-from .tokens import OWNER, Holder, Unauthorized
+from .tokens import OWNER, THE_OWNER, Holder, Unauthorized
 
 _BATCH = 200
 #: A page of steps ends early once it has this many bytes.
@@ -126,6 +127,7 @@ class Access:
         # Which duels take a new seed is known only inside, and a writer must name all its locks at once.
         with self.store.writing(EVERYTHING) as tx:
             holder, names = self._holder(tx, sender), lookup.listing_of(tx, duel).fighters
+            holdings.check_open(tx, duel)
             wanted = dict.fromkeys(read_seat(seat, names) for seat in seats)
             given = {read_seat(seat, names): token.strip() for seat, token in chosen.items()}
             if stray := given.keys() - wanted:
@@ -144,18 +146,22 @@ class Access:
             lost = {seat: revoking.lost(tx, Holder(duel, seat)) for seat in wanted}
             gone = [each for seat in made for each in lost[seat]]
             referees = [each for each in gone if each.seat == REFEREE and new_seed is not False]
-            exposed = revoking.opened(tx, referees, duel) | ({duel} if new_seed and made else set())
+            exposed = tokens.seats_in_family(tx, referees, duel).keys() | (
+                {duel} if new_seed and made else set()
+            )
             renewed, problems = revoking.renew_seeds(self._repository, tx, exposed, duel)
             if allowance:
                 allowance.charge(tx, renewed * _STEP_BYTES)
-            mine = revoking.opened(tx, [holder], duel)
+            mine = tokens.seats_in_family(tx, [holder], duel)
             revoked = {seat: [each for each in lost[seat][1:] if each.duel in mine] for seat in wanted}
             issued = {seat: (kept | made)[seat] for seat in wanted}
-            return Replaced(issued, revoked, revoking.opened(tx, gone, duel), problems)
+            return Replaced(issued, revoked, set(tokens.seats_in_family(tx, gone, duel)), problems)
 
     def first_tokens(self, sender: str, duel: str, secret: str | None) -> dict[str, str]:
         """For the seats that have never had one. The same `secret` gives those that still work again."""
         with self.store.writing(duel) as tx:
+            if holdings.private_among(tx, [duel]):
+                return {}
             issuer = self._holder(tx, sender).duel and tokens.digest(sender)
             taken, issued = ledgers.seats_with_tokens(tx, duel), {}
             for seat in (REFEREE, *lookup.listing_of(tx, duel).fighters, SPECTATOR):
@@ -176,11 +182,20 @@ class Access:
         with self.store.reading() as tx:
             return read_seat(typed, lookup.listing_of(tx, duel).fighters)
 
-    def tree_for(self, holders: list[Holder], duel: str) -> list[Listing]:
-        """Only the lines that these tokens open: how a fork with the same dice ended would give them away."""
+    def host_seat(self, duel: str) -> str:
+        with self._repository.reading(duel) as stream:
+            return SeatView.of_host(stream, None).seat
+
+    def seats_opened(self, holders: list[Holder], duel: str) -> dict[str, str] | None:
+        """The seat that these tokens give in each line of its family. None is the owner's, in all."""
         with self.store.reading() as tx:
-            opened = revoking.opened(tx, holders, duel)
-            return [each for each in lookup.tree(tx, duel) if each.id in opened]
+            return None if THE_OWNER in holders else tokens.seats_in_family(tx, holders, duel)
+
+    def tree_for(self, holders: list[Holder], duel: str) -> list[Listing]:
+        """Only the lines that these tokens open."""
+        with self.store.reading() as tx:
+            opened = tokens.seats_in_family(tx, holders, duel)
+            return holdings.marked(tx, [each for each in lookup.tree(tx, duel) if each.id in opened])
 
     def steps(
         self, duel: str, seat: str, first: int, last: int | None, most: int, positions: bool
@@ -216,7 +231,7 @@ class Access:
             log.ids(tx, 1)
         return True
 
-    def edition(self, duel: str, seat: str) -> tuple[str, int]:
+    def edition(self, duel: str, seat: str) -> object:
         """Equal for as long as this seat sees the same of this duel."""
         with self._repository.reading(duel) as stream:
-            return stream.head.hash, SeatView(stream, seat).public_until
+            return stream.head.hash, *sorted(SeatView(stream, seat).published.items())

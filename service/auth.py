@@ -91,6 +91,9 @@ class Caller:
 
     async def looking_as(self, typed: str | None) -> str:
         """The referee may look from any seat, and anybody as a spectator."""
+        if typed is None and self.asker is None:
+            # The owner may be playing a bot.
+            return await self.read(self.service.access.host_seat, self.duel)
         if typed is None or typed == self.seat:
             return self.seat
         seat = await self.read(self.service.access.seat_named, self.duel, typed)

@@ -1,29 +1,12 @@
-"""What a download is called, and which of a family's lines a request's tokens open."""
+"""What a download is called, and the charts that it carries."""
 
 import re
 import unicodedata
 from urllib.parse import quote
 
 from ..api import DuelLog, repository_of
-from ..duels.repository import lookup
-from ..events.inputs import REFEREE
-from ..store import log
-from ..store.database import Store
-from .tokens import THE_OWNER, Holder, opened_by
 
 _LONGEST_NAME = 60
-
-
-def seats_opened(store: Store, holders: list[Holder], duel: str) -> dict[str, str] | None:
-    """The seat that these tokens give in each line that they open. None is the owner's, in all."""
-    if THE_OWNER in holders:
-        return None
-    with store.reading() as tx:
-        root = lookup.root_of(tx, duel)
-        refereed = opened_by(
-            [each for each in holders if each.seat == REFEREE], root, log.descendants(tx, root)
-        )
-    return {str(each.duel): each.seat for each in reversed(holders)} | dict.fromkeys(refereed, REFEREE)
 
 
 def chart_of(db: str, duel: str, seat: str) -> object:

@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from ..duels.repository import lookup
 from ..duels.repository.repository import Repository
 from ..duels.repository.stream import Stream
 from ..duels.repository.unit_of_work import Full, UnitOfWork
 from ..errors import DuellogError
-from ..store import derived, log, token_issuers
+from ..store import derived, token_issuers
 from ..store.transaction import Transaction
-from . import tokens
 from .tokens import Holder
 
 
@@ -18,12 +16,6 @@ def lost(tx: Transaction, link: Holder) -> list[Holder]:
     """This seat's previous link, if it had one, and then all that were revoked with it."""
     old = token_issuers.replaced(tx, str(link.duel), link.seat)
     return [link, *(Holder(*each) for each in token_issuers.descendants(tx, old))] if old else []
-
-
-def opened(tx: Transaction, holders: Iterable[Holder], duel: str) -> set[str]:
-    """The duels of this one's family that these links open."""
-    root = lookup.root_of(tx, duel)
-    return tokens.opened_by(holders, root, log.descendants(tx, root))
 
 
 def renew_seeds(

@@ -68,7 +68,12 @@ class BotMove(Body, frozen=True, kw_only=True):
 class Fork(Body, frozen=True, kw_only=True):
     at: int
     name: str | None = None
-    dice: Annotated[str, Meta(description="`same`, `fresh` or `table`.")] = "same"
+    dice: Annotated[
+        str | None,
+        Meta(
+            description="`same`, `fresh` or `table`. Left out, a public seed is kept, and any other replaced."
+        ),
+    ] = None
     then: Lines = []
     rules: dict[str, Any] = {}
     set: Annotated[dict[str, dict[str, Any]], Meta(description="Each fighter's changed keys.")] = {}

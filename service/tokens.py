@@ -11,9 +11,10 @@ from itertools import takewhile
 from msgspec import Struct
 
 from ..duels.repository import lookup
+from ..duels.secrecy import holdings
 from ..errors import Conflict, Forbidden, NotFound, Refusal
 from ..events.inputs import REFEREE
-from ..store import charges, ledgers, log, token_issuers
+from ..store import charges, ledgers, log, publications, token_issuers
 from ..store.charges import Account
 from ..store.ledgers import NO_DUEL
 from ..store.record import Record
@@ -88,17 +89,14 @@ def account_of(tx: Transaction, holder: Holder) -> Account | None:
     return None if holder.seat == REFEREE else (holder.duel, holder.seat)
 
 
-def opened_by(holders: Iterable[Holder], root: str, forks: Iterable[Record]) -> set[str]:
-    """The duels of a family that these tokens open."""
+def _refereed(holders: Iterable[Holder], forks: Iterable[Record]) -> set[str]:
     children: dict[str | None, list[Record]] = {}
     for fork in forks:
         children.setdefault(fork.parent, []).append(fork)
-    if THE_OWNER in (holders := list(holders)):
-        return {root, *(fork.duel_id for each in children.values() for fork in each)}
-    refereed = [holder.duel for holder in holders if holder.seat == REFEREE]
+    refereed = [str(holder.duel) for holder in holders if holder.seat == REFEREE]
     for duel in refereed:
         refereed += [fork.duel_id for fork in children.pop(duel, ()) if fork.author == REFEREE]
-    return {duel for duel in (*refereed, *(holder.duel for holder in holders)) if duel}
+    return set(refereed)
 
 
 def _opener(tx: Transaction, holders: Iterable[Holder], duel: str) -> tuple[Holder, str] | None:
@@ -119,16 +117,52 @@ def _opener(tx: Transaction, holders: Iterable[Holder], duel: str) -> tuple[Hold
     return None
 
 
+def _in_on(tx: Transaction, holders: list[Holder], owners: list[str]) -> Holder | None:
+    """The owner, or the referee of the duels whose secrets a fork holds."""
+    referees = [each for each in holders if each.seat in (OWNER, REFEREE)]
+    found = [_opener(tx, referees, owner) for owner in owners]
+    return found[0][0] if found and found[0] and all(found) else None
+
+
+def _seated(tx: Transaction, holders: list[Holder], duel: str) -> tuple[Holder, str] | None:
+    held = publications.held_by(tx, duel)
+    usual = _opener(tx, holders, duel)
+    private = holdings.owners(holdings.still_secret(tx, (each for each in held if each.private)))
+    if usual and not private:
+        return usual
+    # They keep it once it opens, since it was made with no links.
+    if referee := _in_on(tx, holders, private or holdings.owners(held)):
+        return referee, REFEREE
+    if usual:
+        raise holdings.refusal(duel, private)
+    return None
+
+
+def seats_in_family(tx: Transaction, holders: list[Holder], duel: str) -> dict[str, str]:
+    """The best seat that these tokens give in each duel that they open."""
+    root = lookup.root_of(tx, duel)
+    forks = log.descendants(tx, root)
+    refereed = _refereed(holders, forks)
+    own = {each.duel: each.seat for each in reversed(holders)}
+    family = [root, *(each.duel_id for each in forks)]
+    private, seats = holdings.private_among(tx, family), {}
+    for each in family:
+        owners = private.get(each) or holdings.owners(publications.held_by(tx, each))
+        if THE_OWNER in holders or (owners and refereed.issuperset(owners)):
+            seats[each] = REFEREE
+        elif each not in private and (seat := REFEREE if each in refereed else own.get(each)):
+            seats[each] = seat
+    return seats
+
+
 def admit(tx: Transaction, holders: list[Holder], typed: str) -> tuple[str, Holder, str]:
     """The duel's id, whose token opens it, and the seat. Only the owner learns which duels exist."""
-    if typed == holders[0].duel:
-        return typed, holders[0], holders[0].seat
     try:
-        duel = lookup.resolve(tx, typed)
+        duel = typed if typed == holders[0].duel else lookup.resolve(tx, typed)
     except NotFound:
         if THE_OWNER in holders:
             raise
     else:
-        if found := _opener(tx, holders, duel):
+        if found := _seated(tx, holders, duel):
             return duel, *found
     raise Forbidden("This token is for another duel.", "Ask the duel's referee for a link to it.")

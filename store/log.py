@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import CTE, Select, Table, bindparam, func, literal, select, text, union
+from sqlalchemy import CTE, Select, Table, bindparam, func, literal, or_, select, text, union
 
 from ..errors import Conflict, StoreError
 from ..events import limits
@@ -24,12 +24,18 @@ _RANGE = (steps.c.duel_id == _DUEL) & steps.c.step.between(bindparam("first"), b
 _PAGE = 2_000
 _STEPS = select(steps).where(_RANGE).order_by(steps.c.step).limit(_PAGE)
 _LAST_STEP = select(steps).where(steps.c.duel_id == _DUEL).order_by(steps.c.step.desc()).limit(1)
+_ABOUT_SEEDS = (
+    select(steps)
+    .where(steps.c.duel_id == _DUEL)
+    .where(or_(*(steps.c.input.startswith(f'{{"type":"{kind}"') for kind in ("open", "commit", "reveal"))))
+    .order_by(steps.c.step)
+)
 _FORK = select(forks).where(forks.c.duel_id == _DUEL)
 _ANY_TRACE = union(*(select(t.c.duel_id).where(t.c.duel_id == _DUEL) for t in (steps, forks, summaries)))
 _LOAD = text("""
     SELECT id, summaries.head, summaries.commitment, seed,
-           EXISTS (SELECT 1 FROM published_seeds WHERE commitment = summaries.commitment) OR
-           EXISTS (SELECT 1 FROM summaries AS s WHERE s.commitment = summaries.commitment AND s.revealed = 1),
+           EXISTS (SELECT 1 FROM published_seeds WHERE commitment = summaries.commitment),
+           EXISTS (SELECT 1 FROM duellog_holdings WHERE duel_id = id),
            (SELECT count(*) FROM orders WHERE duel_id = id), EXISTS (SELECT 1 FROM forks WHERE duel_id = id),
            (SELECT max(serial) FROM duellog_comments WHERE duel_id = found.id),
            published_duels.*, labels.*, steps.*
@@ -72,9 +78,7 @@ def _ids(*tables: Table) -> Select[Any]:
     return select(every).order_by(every.c.duel_id).limit(bindparam("most"))
 
 
-#: The id of every fork below a duel.
-BELOW = _below()
-_DESCENDANTS = select(forks).where(forks.c.duel_id.in_(select(BELOW)))
+_DESCENDANTS = select(forks).where(forks.c.duel_id.in_(select(_below())))
 _ANCESTRY, _IDS = _ancestry(), _ids(steps, forks, summaries)
 
 
@@ -93,6 +97,8 @@ class Loaded(Struct, frozen=True):
     commitment: str | None
     seed: str | None
     seed_published: bool
+    #: It has, or had, a secret of another duel's.
+    holds_any: bool
     orders_given: int
     is_fork: bool
     #: The serial of the duel's own last comment.
@@ -104,7 +110,7 @@ class Loaded(Struct, frozen=True):
 def load(tx: Transaction, key: str) -> Loaded | None:
     """The duel whose id this is, or else whose name has this key."""
     row = tx.direct(_LOAD, duel=key).fetchone()
-    duel, noted, commitment, seed, seed_published, orders, is_fork, comment, *rest = row
+    duel, noted, commitment, seed, seed_published, holds_any, orders, is_fork, comment, *rest = row
     if duel is None:
         return None
     published, named, step = rest[:_PUBLISHED], rest[_PUBLISHED:-_STEP], rest[-_STEP:]
@@ -119,6 +125,7 @@ def load(tx: Transaction, key: str) -> Loaded | None:
         label,
         ledgers.read_published(published),
         *dice,
+        bool(holds_any),
         orders,
         bool(is_fork),
         comment,
@@ -202,6 +209,11 @@ def ancestry(tx: Transaction, duel: str) -> list[Record]:
 def descendants(tx: Transaction, duel: str) -> list[Record]:
     """The record of every fork below this duel."""
     return list(starmap(Record, tx.rows(_DESCENDANTS, duel=duel)))
+
+
+def about_seeds(tx: Transaction, duel: str) -> list[Record]:
+    """The duel's own steps that open it, commit to a seed or reveal one."""
+    return list(starmap(Record, tx.rows(_ABOUT_SEEDS, duel=duel)))
 
 
 def _own_steps(tx: Transaction, duel: str, first: int, last: int) -> list[Record]:

@@ -1,87 +1,80 @@
-"""Which duels and seeds have become public, and how a family's lines stand."""
+"""Whose each seed is, which steps and seeds are public, and what each duel holds of another's secrets."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 
 from msgspec import Struct
-from sqlalchemy import bindparam, select, union
+from msgspec.structs import astuple
+from sqlalchemy import bindparam, select
 
 from . import ledgers
-from .log import BELOW
-from .record import Record
-from .tables import forks, published_duels, published_seeds, summaries
+from .tables import holdings, published_duels, published_seeds, seed_owners
 from .transaction import Transaction
 
-#: Held by whoever adds to these tables, ends a duel or asks which have ended. It is taken last.
-_LOCK = "publications"
-_DUEL = bindparam("duel", type_=summaries.c.duel_id.type)
-_COMMITMENT = bindparam("commitment", type_=summaries.c.commitment.type)
-_SEED = select(published_seeds).where(published_seeds.c.commitment == _COMMITMENT)
-_REVEALED = select(summaries.c.duel_id).filter_by(commitment=_COMMITMENT, revealed=1).limit(1)
-_STEP = select(published_duels).filter_by(duel_id=_DUEL, step=bindparam("step"))
-_MEMBERS = union(select(_DUEL.label("id")), select(BELOW)).subquery()
-_FAMILY = (
-    select(_MEMBERS.c.id, summaries.c.outcome, summaries.c.updated, summaries.c.head, published_duels, forks)
-    .outerjoin_from(_MEMBERS, summaries, summaries.c.duel_id == _MEMBERS.c.id)
-    .outerjoin(published_duels, published_duels.c.duel_id == _MEMBERS.c.id)
-    .outerjoin(forks, forks.c.duel_id == _MEMBERS.c.id)
-    .order_by(published_duels.c.step)
-)
-_UNPUBLISHED = select(summaries.c.duel_id).where(
-    summaries.c.commitment == _COMMITMENT,
-    summaries.c.outcome.is_not(None),
-    ~select(published_duels).filter_by(duel_id=summaries.c.duel_id).exists(),
-)
+_PUBLISHED = select(published_duels).where(published_duels.c.duel_id.in_(bindparam("duels", expanding=True)))
+_STEP = select(published_duels).filter_by(duel_id=bindparam("duel"), step=bindparam("step"))
+_SEED = select(published_seeds).filter_by(commitment=bindparam("commitment"))
+_OWNER = select(seed_owners).filter_by(commitment=bindparam("commitment"))
+_OWNED = select(seed_owners).filter_by(duel_id=bindparam("duel"))
+_HELD = select(holdings).filter_by(duel_id=bindparam("duel"))
 
 
-class Relative(Struct, frozen=True):
-    duel: str
-    #: None for the root.
-    fork: Record | None
-    #: The time of its last step, if it is over. One with no summary may be unfinished.
-    ended: str | None
-    head: int | None
-    #: The last step that has been published, or -1.
-    published: int
+class Holding(Struct, frozen=True):
+    """Another duel's secret: a seed, taken up at step `first`, or else what its steps so numbered hide."""
+
+    owner: str
+    commitment: str
+    first: int
+    last: int
+    #: It makes its holder private, for as long as it is secret.
+    private: bool = True
 
 
-def family(tx: Transaction, root: str) -> list[Relative]:
-    found = {}
-    for duel, outcome, updated, head, *rest in tx.rows(_FAMILY, duel=root):
-        published, fork = rest[: len(published_duels.c)], rest[len(published_duels.c) :]
-        step = ledgers.read_published(published)
-        found[duel] = Relative(duel, Record(*fork) if fork[0] else None, outcome and updated, head, step)
-    return list(found.values())
+def published(tx: Transaction, duels: Sequence[str]) -> dict[str, int]:
+    """The last public step of each that has one."""
+    return dict(sorted((row[0], ledgers.read_published(row)) for row in tx.rows(_PUBLISHED, duels=duels)))
 
 
-def take_turn(tx: Transaction) -> None:
-    """Nobody else ends a duel, or publishes one, until this transaction is over."""
-    tx.lock(_LOCK)
-
-
-def ended(relatives: Iterable[Relative]) -> set[str]:
-    return {each.duel for each in relatives if each.ended}
-
-
-def is_kept(tx: Transaction, commitment: str) -> bool:
-    """Whether it is written down that this seed is public."""
+def has_seed(tx: Transaction, commitment: str) -> bool:
     row = tx.direct(_SEED, commitment=commitment).fetchone()
     return row is not None and ledgers.is_sound(row)
 
 
-def has_seed(tx: Transaction, commitment: str) -> bool:
-    """The same, or else a duel has revealed it. A label of known dice is only a warning, and opens none."""
-    return is_kept(tx, commitment) or tx.row(_REVEALED, commitment=commitment) is not None
-
-
-def unpublished_with(tx: Transaction, commitment: str) -> list[str]:
-    """The duels that ended on this seed, and of which nothing has been published."""
-    return [duel for (duel,) in tx.rows(_UNPUBLISHED, commitment=commitment)]
-
-
-def keep(tx: Transaction, duel: str, step: int | None, commitments: list[str]) -> None:
-    take_turn(tx)
-    for commitment in commitments:
-        if not tx.row(_SEED, commitment=commitment):
-            ledgers.keep(tx, published_seeds, commitment)
-    if step is not None and not tx.row(_STEP, duel=duel, step=step):
+def publish(tx: Transaction, duel: str, step: int, only: Container[str] | None = None) -> None:
+    """Its own steps and seeds up to this step, or `only` some of those seeds. The writer holds its lock."""
+    if not tx.direct(_STEP, duel=duel, step=step).fetchone():
         ledgers.keep(tx, published_duels, duel, step)
+    for row in filter(ledgers.is_sound, tx.direct(_OWNED, duel=duel).fetchall()):
+        if row[2] <= step and (only is None or row[1] in only):
+            publish_seed(tx, row[1])
+
+
+def publish_seed(tx: Transaction, commitment: str) -> None:
+    if not tx.direct(_SEED, commitment=commitment).fetchone():
+        ledgers.keep(tx, published_seeds, commitment)
+
+
+def owner_of(tx: Transaction, commitment: str) -> str | None:
+    row = tx.direct(_OWNER, commitment=commitment).fetchone()
+    return str(row[0]) if row else None
+
+
+def claim(tx: Transaction, duel: str, commitment: str, step: int) -> None:
+    """The first duel to do so owns the seed. Unless that is newly drawn, the writer holds `IMPORTS`."""
+    if owner_of(tx, commitment) is None:
+        ledgers.keep(tx, seed_owners, duel, commitment, step)
+
+
+def hold(tx: Transaction, duel: str, held: Iterable[Holding]) -> None:
+    rows = {astuple(each)[:-1]: each.private for each in sorted(held, key=lambda each: each.private)}
+    for key, private in rows.items():
+        ledgers.keep(tx, holdings, duel, *key, int(private))
+
+
+def held_by(tx: Transaction, duel: str) -> list[Holding]:
+    """A damaged row stands for a seed that is never published."""
+    return [
+        Holding(row[1], row[2], row[3], row[4], bool(row[5]))
+        if ledgers.is_sound(row)
+        else Holding(str(row[1]), "?", 0, 0)
+        for row in tx.direct(_HELD, duel=duel).fetchall()
+    ]

@@ -41,6 +41,12 @@ def duels(tx: Transaction, after: int, last: int) -> set[str]:
     return {duel for _, duel, _ in tx.direct(_PAGE, first=after + 1, last=last).fetchall()}
 
 
+def oldest_first(tx: Transaction) -> list[str]:
+    """Every duel, in the order in which they were stored."""
+    query = select(sequence.c.duel_id).group_by(sequence.c.duel_id).order_by(func.min(_NUMBER))
+    return [duel for (duel,) in tx.rows(query)]
+
+
 def of_duel(tx: Transaction, duel: str) -> dict[int, int]:
     """The number of each of the duel's own records, by step."""
     return dict(tx.direct(_OF_DUEL, duel=duel).fetchall())

@@ -25,7 +25,7 @@ _TURNING_POINTS = 3
 Swings = dict[str, Array]
 
 
-def review(repository: Repository, duel: str, seat: str, bot: str, run: Run) -> Review:
+def review(repository: Repository, duel: str, seat: str | None, bot: str, run: Run) -> Review:
     with repository.reading(duel) as stream:
         view, ruleset, title = SeatView(stream, seat), stream.ruleset, stream.now.title
         bot = read_bot(ruleset, bot)

@@ -43,7 +43,7 @@ def chance(ruleset: RuleSet[Any], known: Known, question: RollQuestion) -> float
     return None if found is None or others else float(found)
 
 
-def chances_of(repository: Repository, duel: str, at: int | None, seat: str) -> dict[str, float]:
+def chances_of(repository: Repository, duel: str, at: int | None, seat: str | None) -> dict[str, float]:
     with repository.reading(duel) as stream:
         ruleset, state = stream.ruleset, stream.at(at)
         known = SeatView(stream, seat).known(state)

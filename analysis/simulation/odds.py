@@ -44,7 +44,7 @@ def _play(
 
 
 def odds(
-    repository: Repository, duel: str, at: int | None, seat: str, bot: str, moves: bool, run: Run
+    repository: Repository, duel: str, at: int | None, seat: str | None, bot: str, moves: bool, run: Run
 ) -> Odds:
     """It lets the store go before its long work."""
     with repository.reading(duel) as stream:

@@ -25,6 +25,7 @@ from ..common import (
     command,
     house_rules,
     open_log,
+    say_if_private,
     sheet_changes,
 )
 from ..render.output import complain, counted, deliver, emit, progress, say
@@ -83,7 +84,7 @@ def odds(
     context: typer.Context,
     duel: Duel,
     at: At = None,
-    seat: Seat = "spectator",
+    seat: Seat = None,
     moves: Annotated[bool, typer.Option("--moves", help="Also rank the legal moves.")] = False,
     bot: Bot = "greedy",
     n: Annotated[int | None, _count("Duels to play out. By default 1000")] = None,
@@ -109,6 +110,7 @@ def odds(
             scheduler=scheduler,
             progress=advance,
         )
+    say_if_private(log, found.duel)
     if json:
         emit(found)
         return
@@ -119,7 +121,7 @@ def odds(
 def review(
     context: typer.Context,
     duel: Duel,
-    seat: Seat = "spectator",
+    seat: Seat = None,
     steps: Annotated[bool, typer.Option("--steps", help="Also list every step's swing.")] = False,
     svg: Svg = None,
     bot: Bot = "greedy",
@@ -138,6 +140,7 @@ def review(
         found = log.review(
             duel, seat=seat, bot=bot, n=n, seed=seed, workers=workers, scheduler=scheduler, progress=advance
         )
+    say_if_private(log, found.duel)
     if json:
         emit(found)
     elif not quiet:

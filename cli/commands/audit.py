@@ -38,14 +38,14 @@ def audit(
     invariants: Annotated[
         list[Path] | None, typer.Option(metavar="FILE.py", help="Your own invariants. May be repeated.")
     ] = None,
-    seat: Seat = "referee",
+    seat: Seat = None,
     json: Json = False,
 ) -> None:
     """Check the chain, the rules and the dice."""
     from ...api import DuelLog
     from ..render.figures import findings
 
-    targets = matching_files(targets or ())
+    targets, seat = matching_files(targets or ()), "referee" if seat is None else seat
     if bool(targets) == everything:
         raise typer.BadParameter("give duels or files, or else --all.")
     if head is not None and len(targets) != 1:

@@ -3,7 +3,7 @@
 from ..render.output import complain, emit, say
 
 
-def show(path: str, at: int | None, seat: str, json: bool) -> None:
+def show(path: str, at: int | None, seat: str | None, json: bool) -> None:
     from ...duels.handlers.browsing import OpenFile
     from ..render.telling import board
 
@@ -13,7 +13,7 @@ def show(path: str, at: int | None, seat: str, json: bool) -> None:
         complain(position.notice)
 
 
-def replay(path: str, first: int, last: int | None, stepping: bool, seat: str, json: bool) -> None:
+def replay(path: str, first: int, last: int | None, stepping: bool, seat: str | None, json: bool) -> None:
     from ...duels.handlers.browsing import OpenFile
     from ..render.telling import board, story
 

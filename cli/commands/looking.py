@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..common import At, Duel, Json, Seat, command, complete_ruleset, duel_argument, open_log
+from ..common import At, Duel, Json, Seat, command, complete_ruleset, duel_argument, open_log, say_if_private
 from ..render.output import complain, emit, emit_list, say
 from . import files
 
@@ -27,7 +27,7 @@ def _is_file(target: str) -> bool:
 
 
 def show(
-    context: typer.Context, duel: DuelOrFile, at: At = None, seat: Seat = "referee", json: Json = False
+    context: typer.Context, duel: DuelOrFile, at: At = None, seat: Seat = None, json: Json = False
 ) -> None:
     """Show the position."""
     from ..render.telling import board, standing_orders
@@ -51,6 +51,7 @@ def sheets(context: typer.Context, duel: Duel, at: At = None, json: Json = False
     log = open_log(context)
     in_force = log.sheets(duel, at=at)
     emit(in_force) if json else say(*sheets_in_force(in_force, log.rules(log.show(duel).ruleset)))
+    say_if_private(log, duel)
 
 
 def replay(
@@ -59,7 +60,7 @@ def replay(
     first: Annotated[int, typer.Option("--from", metavar="STEP", help="The first step.")] = 0,
     last: Annotated[int | None, typer.Option("--to", metavar="STEP", help="The last step.")] = None,
     step: Annotated[bool, typer.Option("--step", help="Walk through it with the keys.")] = False,
-    seat: Seat = "referee",
+    seat: Seat = None,
     json: Json = False,
 ) -> None:
     """Tell the story, with its arithmetic."""
@@ -80,6 +81,7 @@ def replay(
     pages = (log.replay(duel, first=start, last=min(start + PAGE - 1, last), seat=seat) for start in starts)
     if json:
         emit_list(pages)
+        say_if_private(log, duel)
         return
     end = log.show(duel, at=last, seat=seat)
     if step:
@@ -97,7 +99,7 @@ def diff(
     context: typer.Context,
     a: Annotated[str, duel_argument("A", "One duel.")],
     b: Annotated[str, duel_argument("B", "The other.")],
-    seat: Seat = "referee",
+    seat: Seat = None,
     json: Json = False,
 ) -> None:
     """Show where two duels diverge, and how each ends."""
@@ -152,7 +154,7 @@ def stats(
     ruleset: Ruleset = None,
     forks: Annotated[bool, typer.Option("--forks", help="Count a fighter's forks too.")] = False,
     simulated: Annotated[bool, typer.Option("--simulated", help="Count the duels of sweeps too.")] = False,
-    seat: Seat = "referee",
+    seat: Seat = None,
     json: Json = False,
 ) -> None:
     """Count wins, hit rates and damage by move."""
@@ -160,7 +162,7 @@ def stats(
 
     if duel is not None and not (fighter or ruleset or forks or simulated):
         found = open_log(context).stats(duel, seat=seat)
-    elif fighter and duel is None and seat == "referee":
+    elif fighter and duel is None and seat in (None, "referee"):
         found = open_log(context).career(fighter, ruleset=ruleset, forks=forks, simulated=simulated)
     else:
         raise typer.BadParameter(

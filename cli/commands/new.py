@@ -162,7 +162,8 @@ def new(
         emit(position)
         return
     # The players may be looking on.
-    say(*story(log.replay(position.id, seat="spectator"), position.fighters), "")
-    say(*board(log.show(position.id, seat="spectator")))
+    seat = "referee" if position.private else "spectator"
+    say(*story(log.replay(position.id, seat=seat), position.fighters), "")
+    say(*board(log.show(position.id, seat=seat)))
     if position.outcome is None:
         say("", f"To play it: {command(context, 'play', handle(position))}")

@@ -17,9 +17,11 @@ if TYPE_CHECKING:
 
 
 def imported(source: str, position: "Position") -> Line:
+    from ...duels.secrecy.holdings import PRIVATE
     from ..render.telling import label, verdict
 
     ending = verdict(position.outcome) if position.outcome else "It is unfinished."
+    ending += f" {PRIVATE}" * position.private
     return line(
         f"{source} is stored as ", (label(position), "bold"), f": {counted(position.step, 'step')}. {ending}"
     )
@@ -66,7 +68,7 @@ def do(
     by: Annotated[
         str | None, typer.Option(metavar="SEAT", help="Who sends it, if not each line's own speaker.")
     ] = None,
-    seat: Seat = "spectator",
+    seat: Seat = None,
     json: Json = False,
 ) -> None:
     """Enter moves, rolls or rulings. If one is refused, none is stored."""
@@ -110,8 +112,13 @@ def fork(
     at: Annotated[int, typer.Option(metavar="STEP", help="The last step that it shares with its parent.")],
     name: Name = None,
     dice: Annotated[
-        str, typer.Option(metavar="same|fresh|table", help="The parent's dice, a new seed, or typed dice.")
-    ] = "same",
+        str | None,
+        typer.Option(
+            metavar="same|fresh|table",
+            help="The parent's seed, seeded dice from a new one, or typed dice. By default the parent's seed "
+            "if that is public, and else a new one.",
+        ),
+    ] = None,
     then: Annotated[
         list[str] | None, typer.Option(metavar="LINE", help="Play this first. May be repeated.")
     ] = None,

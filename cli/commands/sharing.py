@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ...events.inputs import SPECTATOR
 from ..common import BOM, Bom, Duel, open_log
 from ..render.output import complain, deliver
 
@@ -30,9 +31,7 @@ def export(
     ] = None,
     seat: Annotated[
         str | None,
-        typer.Option(
-            "--as", metavar="SEAT", help="Whose view. By default referee for duel and jsonl, else spectator."
-        ),
+        typer.Option("--as", metavar="SEAT", help="Whose view. By default the spectator's."),
     ] = None,
     first: Annotated[
         int, typer.Option("--from", metavar="STEP", help="The first step of markdown, bbcode or csv.")
@@ -44,7 +43,7 @@ def export(
         ),
     ] = None,
     with_secrets: Annotated[
-        bool, typer.Option("--with-secrets", help="Include the seed, even if it is still secret.")
+        bool, typer.Option("--with-secrets", help="The referee's copy, with any seed that is still secret.")
     ] = False,
     tree: Annotated[
         bool, typer.Option("--tree", help="The whole family with its comments, as jsonl or html.")
@@ -54,16 +53,17 @@ def export(
     """Write a duel out, to keep, move or post."""
     from ...api import repository_of
     from ...api.sharing import whole_tree
-    from ...duels.handlers.exporting import exported, spooled, will_not_come_back
+    from ...duels.formats.export import read_options
+    from ...duels.handlers.exporting import exported, spooled
 
     format = format or _BY_SUFFIX.get(output.suffix.lower() if output else "", "jsonl" if tree else "duel")
     if bom and format.strip().lower() != "csv":
         raise typer.BadParameter("it goes with csv.", param_hint="--bom")
-    repository = repository_of(open_log(context))
-    family = whole_tree(repository, duel, format, seat) if tree else None
-    options = format, seat, first, limit, with_secrets
-    pieces = exported(repository, duel, *options, whole_ancestors=True, tree=family)
+    log = open_log(context)
+    format, seat = read_options(format, seat, first, limit, with_secrets, tree)
+    family = whole_tree(repository_of(log), duel, format, seat) if tree else None
+    pieces = exported(repository_of(log), duel, format, seat, first, limit, with_secrets, family)
     with spooled(chain([BOM] * bom, pieces)) as text:
-        deliver(text, output)
-    if warning := will_not_come_back(repository, duel, format, seat):
-        complain(warning)
+        deliver(text, output, secret=seat.strip().lower() != SPECTATOR)
+    if notice := log.left_out(duel, format, seat=seat, with_secrets=with_secrets, tree=tree):
+        complain(notice)

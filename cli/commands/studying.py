@@ -23,7 +23,7 @@ def amend(
     ] = None,
     key: Key = None,
     by: By = "referee",
-    seat: Seat = "spectator",
+    seat: Seat = None,
     json: Json = False,
 ) -> None:
     """Correct an old input, and enter the later ones again."""

@@ -69,7 +69,7 @@ def ask_plainly(question: Question) -> str:
 class Session:
     def __init__(self, log: DuelLog, duel: str, seat: str | None, bots: Mapping[str, str]) -> None:
         self.log = log
-        self.position: Position = log.show(duel, seat=SPECTATOR)
+        self.position: Position = log.show(duel, seat=seat)
         self.duel, self.names = self.position.id, list(self.position.fighters)
         self.bots = {find_name(name, self.names): kind.lower() for name, kind in bots.items()}
         for kind in self.bots.values():
@@ -78,7 +78,8 @@ class Session:
         people = [name for name in self.names if name not in self.position.bots | self.bots]
         self.by = None if seat is None else read_seat(seat, self.names)
         #: What the screen may show to everybody who can see it.
-        self.seat = self.by or (people[0] if len(people) == 1 else SPECTATOR)
+        shared = people[0] if len(people) == 1 else SPECTATOR
+        self.seat = self.by or (REFEREE if self.position.private else shared)
         self.refused = False
         self._study = study.Study(log, self.duel, self.seat, self.by)
         #: The comments that have been shown, of the last step that has.
@@ -91,7 +92,7 @@ class Session:
 
     def has_moved_on(self) -> bool:
         try:
-            return self.log.show(self.duel, seat=SPECTATOR).step != self.position.step or bool(
+            return self.log.show(self.duel, seat=self.seat).step != self.position.step or bool(
                 self._unheard()
             )
         except StoreError:
@@ -161,8 +162,7 @@ class Session:
         notice, self._notice = self._notice, []
         if position.outcome:
             board.append(line(f"{telling.verdict(position.outcome)} 'quit' leaves."))
-        if position.known_dice:
-            board.append(line(("This is played with known dice.", "yellow")))
+        board += telling.labelled(position)
         if masked:
             how = "Type it unseen, or press Enter" if choices or "draw" in asked else "Press Enter"
             board += [] if choices or "moves" in asked else [line(asked_in_words(fighter, asked))]

@@ -5,9 +5,10 @@ import os
 import re
 import secrets
 import shutil
+import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -159,10 +160,14 @@ def emit_list(parts: Iterable[Sequence[object]]) -> None:
     _write("]\n")
 
 
-def deliver(content: str | IO[bytes], file: Path | None) -> None:
-    """To standard output, or to a file that is replaced whole or not at all."""
+def deliver(content: str | IO[bytes], file: Path | None, *, secret: bool = False) -> None:
+    """To standard output, or to a file that is replaced whole or not at all. A `secret` one is mode 0600."""
     source = io.BytesIO(content.encode()) if isinstance(content, str) else content
     if file is None or str(file) == "-":
+        # Standard output may be redirected to a file, or have no descriptor.
+        with suppress(OSError, AttributeError):
+            if secret and stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
+                os.fchmod(sys.stdout.fileno(), 0o600)
         while rows := source.readlines(_PIECE):
             piece = b"".join(rows).decode()
             _write(printable(piece) if sys.stdout.isatty() else piece)
@@ -172,12 +177,12 @@ def deliver(content: str | IO[bytes], file: Path | None) -> None:
             with file.open("wb") as out:
                 shutil.copyfileobj(source, out)
         else:
-            _replace(file.resolve(), source)
+            _replace(file.resolve(), source, 0o600 if secret else 0o777)
     except OSError as error:
         raise MalformedInput(f"Cannot write it: {error.strerror}.").at(str(file)) from None
 
 
-def _replace(file: Path, content: IO[bytes]) -> None:
+def _replace(file: Path, content: IO[bytes], most: int) -> None:
     mode = 0o666
     if file.exists():
         mode = file.stat().st_mode & 0o777
@@ -186,7 +191,7 @@ def _replace(file: Path, content: IO[bytes]) -> None:
                 raise MalformedInput("That is a database, so it is not written over.").at(str(file))
     temporary = file.with_name(f".{secrets.token_hex(6)}.part")
     try:
-        with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as out:
+        with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, mode & most)) as out:
             shutil.copyfileobj(content, out)
         temporary.replace(file)
     finally:

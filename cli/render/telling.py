@@ -6,10 +6,11 @@ from typing import Any
 
 from ...duels.queries.comments import Comment
 from ...duels.queries.diff import Branch, Diff
-from ...duels.queries.position import Position, asked_in_words
+from ...duels.queries.position import Position, asked_in_words, labels
 from ...duels.queries.replay import Step, marks
 from ...duels.repository.lookup import Listing
 from ...duels.repository.unit_of_work import Orders
+from ...duels.secrecy.holdings import PRIVATE
 from ...events.inputs import REFEREE, SPECTATOR
 from ...projections.narration import listed, written
 from ...projections.state import Outcome
@@ -55,11 +56,14 @@ def fighters(position: Position) -> list[Line]:
     )
 
 
+def labelled(position: Position) -> list[Line]:
+    return [line((each, "yellow")) for each in labels(position)]
+
+
 def prospects(position: Position) -> list[Line]:
     if position.outcome:
-        return [line((verdict(position.outcome), "bold"))]
-    known = [line(("This is played with known dice.", "yellow"))] if position.known_dice else []
-    return known + [line(asked_in_words(name, asked)) for name, asked in position.waiting.items()]
+        return [*labelled(position), line((verdict(position.outcome), "bold"))]
+    return labelled(position) + [line(asked_in_words(*each)) for each in position.waiting.items()]
 
 
 def board(position: Position) -> list[Line]:
@@ -138,7 +142,8 @@ def _ending(branch: Branch) -> str:
 def differences(diff: Diff) -> Iterator[Line]:
     sides = [(("A  ", "bold cyan"), diff.a), (("B  ", "bold magenta"), diff.b)]
     for side, branch in sides:
-        yield line((label(branch.end), "bold"), *(f" {each}" for each in branch.changes), margin=side)
+        told = (f" {each}" for each in (*branch.changes, *[PRIVATE] * branch.end.private))
+        yield line((label(branch.end), "bold"), *told, margin=side)
     yield line()
     shared = "step 0" if diff.shared == 0 else f"steps 0 to {diff.shared}"
     start = "They share no step." if diff.shared is None else f"They share {shared}."
@@ -165,7 +170,7 @@ def _summary(duel: Listing) -> list[Piece]:
         status: Piece = ("live", "green")
     else:
         status = f"{listed(duel.outcome.winners)} won" if duel.outcome.winners else "a draw"
-    return [status, *([(" (archived)", "dim")] if duel.archived else [])]
+    return [status, *[(" (private)", "yellow")] * duel.private, *[(" (archived)", "dim")] * duel.archived]
 
 
 def listing(duels: Iterable[Listing]) -> list[Line]:

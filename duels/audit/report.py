@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from ...commands.ruleset import RuleSet
 from ...errors import MalformedInput, NotFound, quote
 from ...events.inputs import REFEREE
-from ...store import derived, ledgers, log
+from ...projections.narration import listed
+from ...store import derived, ledgers, log, publications
 from ...store.chain import Chain, Problem, check_chain, is_sealed
 from ...store.derived import Snapshot
 from ...store.record import Record
@@ -23,7 +24,8 @@ from ..repository import budget, snapshots
 from ..repository.codec import UNDECODABLE, decode_opened
 from ..repository.lookup import listing_of
 from ..repository.summaries import is_listed, summary_of
-from ..secrecy.seat_view import project, read_seat
+from ..secrecy import holdings
+from ..secrecy.seat_view import Published, project, read_seat
 from .rederive import Rederivation
 from .tallies import Amended, Ruled, Tally, amendments, rulings, tallies
 
@@ -67,6 +69,13 @@ class Audit(Struct, frozen=True, kw_only=True):
     amendments: list[Amended] = []
 
 
+class _Viewer(Struct, frozen=True):
+    """Who reads the report."""
+
+    seat: str = REFEREE
+    published: Published = {}
+
+
 def failed(duel: str, problem: Problem) -> Audit:
     """For a duel of which nothing could be read."""
     return Audit(
@@ -102,7 +111,7 @@ def audit_export(copy: Copy, head: str | None = None) -> Audit:
         if chain.problem and copy.reordered:
             problem = replace(chain.problem, message=f"{chain.problem.message} {_REORDERED}")
             chain = replace(chain, problem=problem)
-        return _audit(records, chain, lambda record, _: copy.seeds.get(record.hash), head, REFEREE, None)
+        return _audit(records, chain, lambda record, _: copy.seeds.get(record.hash), head, _Viewer(), None)
 
     if not copy.main or len(main := copy.of_main()) == len(copy.records):
         return audited(copy.records, head)
@@ -131,9 +140,22 @@ def audit_stored(tx: Transaction, duel: str, head: str | None = None, seat: str 
             chain = replace(chain, problem=Problem("chain", duel, loss.step, missing))
         else:
             around = _Derived(tx, records, loss)
-    report = _audit(records, chain, lambda _, commitment: ledgers.seed(tx, commitment), head, seat, around)
+    published = publications.published(tx, [*{str(record.duel_id) for record in records}])
+    viewer = _Viewer(seat, published)
+    report = _audit(records, chain, lambda _, commitment: ledgers.seed(tx, commitment), head, viewer, around)
     repairs = ledgers.repairs_of(tx, duel)
-    return replace(report, remarks=report.remarks + repairs, repairs=repairs)
+    return replace(report, remarks=report.remarks + _held(tx, duel, seat) + repairs, repairs=repairs)
+
+
+def _held(tx: Transaction, duel: str, seat: str) -> list[str]:
+    """What its records cannot tell, since it hangs on what other duels have published."""
+    held = publications.held_by(tx, duel)
+    if owners := holdings.owners(holdings.still_secret(tx, held)):
+        if seat != REFEREE:
+            raise holdings.refusal(duel, owners)
+        return [holdings.PRIVATE]
+    opened = listed(holdings.owners(held))
+    return [f"Played with known dice or cards: they were {opened}'s, and are public now."] * bool(opened)
 
 
 class _Derived:
@@ -177,7 +199,7 @@ def _audit(
     chain: Chain,
     seed_of: Callable[[Record, str], str | None],
     head: str | None,
-    seat: str,
+    viewer: _Viewer,
     around: _Derived | None,
 ) -> Audit:
     last = records[-1]
@@ -214,7 +236,7 @@ def _audit(
                 if around:
                     around.check(ruleset, record, state)
             problems += filter(None, [found.dice_problem, found.rules_problem])
-            report = _with_findings(report, found, chain, seat, whole=len(chain.sound) == len(records))
+            report = _with_findings(report, found, chain, viewer, whole=len(chain.sound) == len(records))
     problems.sort(key=lambda problem: log.END if problem.step is None else problem.step)
     problems += around.problems if around else []
     bad_step = next((problem.step for problem in problems if problem.step is not None), None)
@@ -230,16 +252,20 @@ def _read_head(typed: str) -> str:
     return head
 
 
-def _with_findings(report: Audit, found: Rederivation, chain: Chain, seat: str, *, whole: bool) -> Audit:
+def _with_findings(
+    report: Audit, found: Rederivation, chain: Chain, viewer: _Viewer, *, whole: bool
+) -> Audit:
     whole = whole and not (found.rules_problem or found.crash)
     rules: Verdict = "older" if found.older else "partial" if found.unjudged or report.unchecked else "ok"
     dice: Verdict = "ok" if not found.seeded_unchecked else "partial" if found.seeded_checked else "unchecked"
     line = [record for record in chain.line if record.hash in found.events]
-    seen = list(project([(record, found.events[record.hash]) for record in line], seat))
+    seen = list(
+        project([(record, found.events[record.hash]) for record in line], viewer.seat, viewer.published)
+    )
     remarks = list(report.remarks)
     if crash := found.crash:
         # The error may quote a hand.
-        how = f": {crash.message}" if seat == REFEREE else ""
+        how = f": {crash.message}" if viewer.seat == REFEREE else ""
         remarks.append(
             f"The {found.ruleset.name} rules' own code fails at step {crash.step}{how}. "
             "The steps from there on are checked only by their hashes."

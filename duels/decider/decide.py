@@ -86,8 +86,8 @@ def _around_the_game(ruleset: RuleSet[Any], state: DuelState, given: Input, sees
             return [table.Revealed()]
         case inputs.Undo():
             return _undo(state, given)
-        case inputs.Commit(commitment=commitment) if state.game.outcome is None:
-            return [table.Committed(commitment, state.asks_words)]
+        case inputs.Commit(commitment=commitment, known=known) if state.game.outcome is None:
+            return [table.Committed(commitment, state.asks_words), *([table.DiceKnown()] if known else [])]
         case inputs.SetDice(fighter=name, mode=mode) if state.game.outcome is None:
             return [table.DiceChanged(find_name(name, state.game.names), mode)]
         case inputs.SetBot(fighter=name, kind=kind):
@@ -126,6 +126,8 @@ def decide_fork(ruleset: RuleSet[Any], state: DuelState, fork: inputs.Fork) -> l
         if fork.commitment != state.commitment:
             raise IllegalMove("A fork with the same dice keeps its parent's commitment.")
         return [*events, table.DiceKnown()] if fork.known else events
+    if fork.dice == "reseeded":
+        return [*events, table.Committed(fork.commitment, False)]
     mode: inputs.DiceMode = "seeded" if fork.dice == "fresh" else "table"
     changing = [name for name in state.game.names if (name in state.seeded) != (mode == "seeded")]
     return [

@@ -1,6 +1,7 @@
 """Seeded dice and deals. docs/dice.md specifies them, and stored duels depend on every byte."""
 
 import hmac
+import re
 import secrets
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -11,6 +12,11 @@ _RANGE = 2**64
 
 def new_seed() -> str:
     return secrets.token_hex(32)
+
+
+def looks_drawn(seed: str) -> bool:
+    """As `new_seed` gives them, and unlike one that somebody made up."""
+    return bool(re.fullmatch("[0-9a-f]{64}", seed))
 
 
 def commitment_of(seed: str) -> str:

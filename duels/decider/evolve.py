@@ -98,7 +98,8 @@ class History:
                 return opening(self.ruleset, event)
             case table.Forked():
                 # An undo past a fork's changes would silently drop them.
-                changes = any(not isinstance(each, table.Forked | table.DiceKnown) for each in events)
+                lasting = (table.Forked, table.DiceKnown, table.Committed)
+                changes = any(not isinstance(each, lasting) for each in events)
                 # It may leave in the middle of an amendment.
                 repeats = tuple((a, min(b, now.step), back) for a, b, back in now.repeats if a <= now.step)
                 return replace(now, floor=now.step if changes else now.floor, repeats=repeats)

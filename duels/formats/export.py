@@ -10,7 +10,7 @@ from ..secrecy.seat_view import SeatView
 from . import csv, jsonl_out, posts, transcript
 
 FORMATS = ("duel", "jsonl", "markdown", "bbcode", "csv", "html")
-#: These can be imported again, and default to the referee's seat. The others are for showing around.
+#: These can be imported again. The others are for showing around.
 RECORDS = ("duel", "jsonl")
 #: These can hold a whole family.
 TREES = ("jsonl", "html")
@@ -33,7 +33,7 @@ def read_options(
     format = read_format(typed)
     if tree and format not in TREES:
         raise MalformedInput(f"An export as {format} holds one line of play.", "A tree is jsonl or html.")
-    seat = seat or (REFEREE if format in RECORDS else SPECTATOR)
+    seat = seat or (REFEREE if secrets else SPECTATOR)
     if first and format in (*RECORDS, "html"):
         raise MalformedInput(f"An export as {format} is always the whole duel, from step 0.")
     if limit is not None and format not in posts.MARKUPS:
@@ -44,7 +44,7 @@ def read_options(
 
 
 def write(
-    view: SeatView, format: str, first: int, limit: int | None, secrets: bool, ancestors: bool
+    view: SeatView, format: str, first: int, limit: int | None, secrets: bool, owner: bool
 ) -> Iterator[str]:
     """Any format but html, which is handed its audit too."""
     if format == "csv":
@@ -52,7 +52,7 @@ def write(
     if format == "duel":
         return transcript.write(view, with_secrets=secrets)
     if format == "jsonl":
-        return jsonl_out.write(view, with_secrets=secrets, whole_ancestors=ancestors)
+        return jsonl_out.write(view, with_secrets=secrets, owner=owner)
     first_post, *more = posts.write(view, format, first, limit)
     cuts = (f"\n\n----- post {n} of {len(more) + 1} -----\n\n{post}" for n, post in enumerate(more, 2))
     return chain([first_post], cuts, ["\n"])

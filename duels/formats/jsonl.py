@@ -65,6 +65,8 @@ class Row(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     seed: _OneLine | None = None
     #: On a duel's first record.
     name: _OneLine | None = None
+    #: There too, unless the file has the duel's ending: the last of its steps that is public.
+    public: _Number | None = None
     #: In a family's export, these two are there as well. The main duel is the one that was asked for.
     archived: bool = False
     main: bool = False
@@ -80,6 +82,7 @@ class Copy(Struct):
     #: By the hash of the record that commits to each.
     seeds: dict[str, str] = {}
     names: dict[str, str] = {}
+    public: dict[str, int] = {}
     archived: set[str] = set()
     comments: list[CommentRow] = []
     main: str | None = None
@@ -202,6 +205,8 @@ def _add(copy: Copy, row: Row) -> None:
         copy.seeds[row.hash] = row.seed
     if row.name:
         copy.names[row.duel_id] = row.name
+    if row.public is not None:
+        copy.public[row.duel_id] = row.public
     if row.archived:
         copy.archived.add(row.duel_id)
     if row.main:

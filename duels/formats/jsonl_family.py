@@ -11,7 +11,7 @@ from ..repository.codec import encode
 from ..secrecy.family import Variation
 from ..secrecy.seat_view import SeatView
 from .jsonl import Row
-from .jsonl_out import Remarks, as_row
+from .jsonl_out import Remarks, as_row, public_until
 
 
 class _Part(Struct):
@@ -69,13 +69,15 @@ def write(view: SeatView, lines: Sequence[Variation], *, with_secrets: bool) -> 
 
 
 def _rows(part: _Part, view: SeatView, remarks: Remarks, with_secrets: bool, asked: str) -> Iterator[Row]:
-    listing, first = part.seen_from.listing, part.last == log.END
+    listing, first = part.seen_from.listing, True
     with view.stream.blaming_damage():
         records = view.stored_records(part.forked_at)
         for seen in takewhile(lambda each: each.record.step <= min(part.last, listing.step), records):
             if seen.record.duel_id == part.duel:
                 row = as_row(view, seen, remarks, with_secrets)
                 if first:
+                    row = replace(row, public=public_until(view, part.duel, part.last))
+                if first and part.last == log.END:
                     row = replace(row, name=listing.name, archived=listing.archived, main=part.duel == asked)
                 yield row
                 first = False

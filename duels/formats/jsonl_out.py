@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 
 from ...events.inputs import REFEREE
 from ...events.table import Hidden
-from ...store import comments, ledgers, log
+from ...store import comments, derived, ledgers, log
 from ...store.comments import CommentRow
 from ..queries.comments import in_force
 from ..repository.codec import encode
@@ -51,21 +51,29 @@ def as_row(view: SeatView, seen: Seen, remarks: Remarks, with_secrets: bool) -> 
     return Row(**fields, seed=view.seed(seen, with_secrets=with_secrets), comments=remarks.on(seen))
 
 
-def write(view: SeatView, *, with_secrets: bool, whole_ancestors: bool) -> Iterator[str]:
-    """Oldest ancestor first. Each is whole, or else only as far as this duel shares it."""
+def public_until(view: SeatView, duel: str, last: int) -> int | None:
+    """What an import could not tell from the duel's steps up to `last`."""
+    step, summary = view.stream.published.get(duel, -1), derived.summary(view.stream.tx, duel)
+    told = step < 0 or (summary and summary.outcome and summary.head <= last)
+    return None if told else min(step, last)
+
+
+def write(view: SeatView, *, with_secrets: bool, owner: bool) -> Iterator[str]:
+    """Oldest ancestor first. For the `owner`, one goes on past the fork if the seat may see all of it."""
     stream, remarks = view.stream, Remarks()
-    whole = whole_ancestors and view.seat == REFEREE
-    for duel, last in reversed(stream.reach.items()):
-        remarks.gather(view, duel, log.END if whole else last)
-    ancestors = stream.ancestors()
+    ancestors = (SeatView(each, view.seat) for each in stream.ancestors()) if owner else ()
+    whole = {each.stream.duel: each for each in ancestors if view.seat == REFEREE or each.public}
+    reach = stream.reach | dict.fromkeys(whole, log.END)
+    for duel, last in reversed(reach.items()):
+        remarks.gather(view, duel, last)
     for index, each in enumerate(view.stored_records()):
-        record = each.record
-        if record.parent is not None and whole:
-            ancestor = SeatView(next(ancestors), REFEREE)
-            with ancestor.stream.blaming_damage():
-                for later in ancestor.stored_records(record.step + 1):
-                    yield encode(as_row(ancestor, later, remarks, with_secrets)) + "\n"
+        record, duel = each.record, each.record.duel_id
+        if parent := whole.get(record.parent or ""):
+            with parent.stream.blaming_damage():
+                for later in parent.stored_records(record.step + 1):
+                    yield encode(as_row(parent, later, remarks, with_secrets)) + "\n"
         row = as_row(view, each, remarks, with_secrets)
-        if (index == 0 or record.parent is not None) and (whole or record.duel_id == stream.duel):
-            row = replace(row, name=ledgers.label(stream.tx, record.duel_id).name)
+        if index == 0 or record.parent is not None:
+            name = ledgers.label(stream.tx, duel).name if reach[duel] == log.END else None
+            row = replace(row, name=name, public=public_until(view, duel, reach[duel]))
         yield encode(row) + "\n"

@@ -8,7 +8,7 @@ from msgspec import Struct
 from ...errors import MalformedInput
 from ..notation.text import printable
 from ..queries.comments import Comment
-from ..queries.position import Position, asked_in_words, position
+from ..queries.position import Position, asked_in_words, labels, position
 from ..queries.replay import Step, marks, replay
 from ..secrecy.seat_view import SeatView
 
@@ -90,7 +90,7 @@ def _blocks(markup: Markup, steps: Iterable[Step], end: Position, limit: int) ->
         ]
     now = [f"{name}: {status}" for name, status in end.status.items()]
     now += [asked_in_words(name, asked) for name, asked in end.waiting.items()]
-    now += ["The dice are known."] * end.known_dice
+    now += labels(end)
     lines = [line for text in now for line in _items(markup, "Now", text, limit)]
     yield ["", *lines]
 

@@ -7,11 +7,10 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from ...errors import Conflict, Forbidden, IllegalMove, MalformedInput, OutOfTurn, Refusal, expect_type
+from ...errors import Conflict, Forbidden, IllegalMove, MalformedInput, Refusal, expect_type
 from ...events import inputs
-from ...events.common import Event, SecretEvent
+from ...events.common import Event
 from ...events.inputs import REFEREE, Input
-from ...events.table import Hidden
 from ...store.record import Record
 from ..notation.addressing import Lines, addressed, read_script
 from ..notation.lines import NextRoll, Request, write_line
@@ -23,8 +22,8 @@ from ..repository.repository import Repository
 from ..repository.unit_of_work import Full, Overtaken, UnitOfWork
 from ..secrecy.seat_view import SeatView, Seen, read_seat
 from .conclude import conclude, with_notices
-from .forking import check_purpose
-from .requests import CHANCE, is_seeded, settle
+from .reentering import enter_again, later_steps
+from .requests import CHANCE, settle
 from .retries import first_reached, retry_of
 
 _FORK_INSTEAD = "A fork can try another line from there."
@@ -74,12 +73,13 @@ class _Rewrite:
         self.followed = Followed(0, None, "")
         self.dropped: list[Record] = []
         outline = stream.outline()
-        self.hidden = {each for each in outline.hidden if outline.stands(each)}
+        secret = (e for e in outline.undisclosed if e > stream.published.get(stream.recorded_by(e), -1))
+        self.hidden = set(filter(outline.stands, secret))
         self._holds_a_secret = any(each < step for each in self.hidden)
 
     def run(self, runs: tuple[tuple[int, int], ...] = ()) -> "_Rewrite":
         work, later = self.work, self.standing()
-        known = self.referee.secrets.public
+        known = self.view.stream.seed_published(work.state.commitment)
         work.decide(inputs.Amend(self.step - 1, known, len(self.script), runs), REFEREE)
         old = next(later, None)
         for index, request in enumerate(self.script):
@@ -95,10 +95,8 @@ class _Rewrite:
         return self
 
     def standing(self) -> Iterator[Seen]:
-        for seen in self.referee.records(self.step):
-            lasts = seen.sealed or seen.record.parent is not None or isinstance(seen.input, inputs.LASTING)
-            if not (seen.undone or lasts):
-                yield seen
+        later = later_steps(self.referee, self.step - 1)
+        return (each for each in later if not isinstance(each.input, inputs.LASTING))
 
     def _checked(self, request: Request, old: Seen | None) -> Input:
         if not isinstance(request, Input) or isinstance(request, (*inputs.LASTING, inputs.SetDice)):
@@ -122,17 +120,13 @@ class _Rewrite:
 
     def _enter_again(self, old: Seen) -> bool:
         record, work = old.record, self.work
-        given = decode_input(record.input)
         try:
-            check_purpose(work, given, old.events)
-            if record.origin == "seeded" and not is_seeded(work, given):
-                raise OutOfTurn("Other dice or cards are due there now.")
-            events = work.decide(given, record.author, record.origin)
+            events = enter_again(work, old, record.origin)
         except (OverLimit, Full):
             raise
         except Refusal as refusal:
             # The cause may name what was chosen in secret.
-            told = self.view.seat == REFEREE or not _secrets(old.events)
+            told = self.view.seat == REFEREE or not old.hides
             self.followed = Followed(0, record.step, refusal.cause if told else "It no longer fits.")
             return False
         # The secret choice may itself be the last that is awaited, and so be shown at once.
@@ -164,15 +158,11 @@ class _Rewrite:
         if any(each.origin == "seeded" and _is_draw(each) for each in self.work.records[start:]):
             seen = {each.input for each in self.dropped if each.origin == "seeded" and _is_draw(each)}
             dealt = {each.input for each in self.work.records[start:] if _is_draw(each)}
-            if seen and not dealt <= seen and not self.referee.secrets.public:
+            if seen and not dealt <= seen and not self.referee.public:
                 raise IllegalMove(
                     "That would deal again, and might give one fighter cards that another has seen.",
                     f"'referee: undo {self.step - 1}' and 'referee: commit' go back with a new seed.",
                 )
-
-
-def _secrets(events: Sequence[Event]) -> bool:
-    return any(isinstance(event, SecretEvent | Hidden) for event in events)
 
 
 def _is_draw(record: Record) -> bool:
@@ -235,7 +225,7 @@ def amend(
     duel: str,
     step: int,
     lines: Lines,
-    seat: str,
+    seat: str | None,
     by: str = REFEREE,
     expect: int | None = None,
     dry_run: bool = False,

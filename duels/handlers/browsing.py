@@ -1,12 +1,9 @@
 """Shows and replays a `.duel` file or a jsonl export, with no store."""
 
 import os
-from functools import cached_property
 
 from ...errors import MalformedInput, NotFound, placed
 from ...events import limits
-from ...events.inputs import REFEREE
-from ...store import log
 from ...store.chain import check_chain
 from ..audit.report import audit_export
 from ..formats import jsonl
@@ -27,21 +24,8 @@ _NO_SEED = (
 )
 
 
-class _Draft(UnitOfWork):
-    """It is never saved, so its seeds concern no other duel."""
-
-    def _note_use(self, commitment: str) -> None:
-        pass
-
-
-class _FileView(SeatView):
-    @cached_property
-    def public_until(self) -> int:
-        return log.END if self.seat == REFEREE or self.stream.now.game.outcome else -1
-
-
 class OpenFile:
-    def __init__(self, path: str | os.PathLike[str], seat: str) -> None:
+    def __init__(self, path: str | os.PathLike[str], seat: str | None) -> None:
         self._notices: list[str] = []
         with placed(source := os.fspath(path)), opened(path) as file:
             start = file.read(400)
@@ -50,7 +34,7 @@ class OpenFile:
                 self.stream = self._exported(jsonl.read(file))
             else:
                 self.stream = self._played(read_duel_file(start + file.read(limits.FILE_BYTES), source))
-        self._view = _FileView(self.stream, seat)
+        self._view = SeatView.of_host(self.stream, seat)
 
     def _exported(self, copy: jsonl.Copy) -> Unstored:
         if not (report := audit_export(copy)).ok:
@@ -62,7 +46,7 @@ class OpenFile:
         return Unstored(line, copy.names.get(copy.duel), copy.comments)
 
     def _played(self, read: DuelFile) -> Unstored:
-        work = _Draft.opening(NO_STORE, StateCache(), read.setup, "file")
+        work = UnitOfWork.opening(NO_STORE, StateCache(), read.setup, "file")
         with warning_of(read.warnings):
             take_as_written(work, read.lines, read.setup.seed, read.comments)
         self._notices += read.warnings

@@ -5,7 +5,6 @@ from typing import IO
 
 from ...errors import placed
 from ...events import limits
-from ...events.inputs import REFEREE
 from ...store.addresses import note_imported
 from ...store.ledgers import IMPORTS, NAMES
 from ..decider.setup import SetUp
@@ -17,6 +16,8 @@ from ..notation.exported import warning_of
 from ..queries.position import Position
 from ..repository.repository import Repository
 from ..repository.unit_of_work import UnitOfWork
+from ..secrecy import holdings
+from ..secrecy.seat_view import SeatView
 from .conclude import conclude, with_notices
 from .import_jsonl import import_jsonl
 from .naming import give_name
@@ -37,6 +38,7 @@ def create(
         work = UnitOfWork.opening(tx, repository.cache, set_up)
         take_as_written(work, lines, set_up.seed, comments)
         settle(work)
+        work.holdings = holdings.seeds_of(tx, work)
         work.finish()
     return save_as(repository, work, name, imported=imported)
 
@@ -45,14 +47,14 @@ def save_as(
     repository: Repository, work: UnitOfWork, name: str | None, *, imported: bool = False
 ) -> Position:
     """Store a new duel or fork."""
-    with repository.store.writing(IMPORTS, NAMES, *([work.base.duel] if work.base else [])) as tx:
+    with repository.store.writing(IMPORTS, NAMES) as tx:
         claim(tx, work.duel, work.state.step)
         if name is not None:
             give_name(tx, work.duel, name)
         work.save(tx)
         if imported:
             note_imported(tx, work.duel)
-    return conclude(repository, work, REFEREE)
+    return conclude(repository, work, None, SeatView.of_host)
 
 
 def import_file(repository: Repository, file: IO[bytes], name: str | None, source: str | None) -> Position:

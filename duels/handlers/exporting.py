@@ -7,7 +7,6 @@ from typing import IO
 from msgspec import Struct
 
 from ...errors import DuellogError
-from ...events.inputs import REFEREE
 from ..audit.report import audit_stored
 from ..formats import export, html, jsonl_family
 from ..repository.repository import Repository
@@ -36,8 +35,9 @@ def exported(
     first: int,
     limit: int | None,
     with_secrets: bool,
-    whole_ancestors: bool,
     tree: Tree | None = None,
+    *,
+    owner: bool = True,
 ) -> Iterator[str]:
     """It holds a transaction, and may raise, until its last piece is taken."""
     format, seat = export.read_options(format, seat, first, limit, with_secrets, tree is not None)
@@ -52,7 +52,7 @@ def exported(
         elif tree:
             yield from jsonl_family.write(view, lines, with_secrets=with_secrets)
         else:
-            yield from export.write(view, format, first, limit, with_secrets, whole_ancestors)
+            yield from export.write(view, format, first, limit, with_secrets, owner)
 
 
 def to_chart(
@@ -66,20 +66,6 @@ def to_chart(
         lines = [*variations(SeatView(stream, seat), opened)]
         lines.sort(key=lambda each: (each.listing.id != stream.duel, each.listing.archived))
     return {each.listing.id: each.seat for each in lines[:MOST_CHARTS]}
-
-
-def will_not_come_back(repository: Repository, duel: str, format: str, seat: str | None) -> str:
-    """A warning, if this is an export to keep that has steps sealed."""
-    format = export.read_format(format)
-    if format not in export.RECORDS or seat is None:
-        return ""
-    with repository.reading(duel) as stream:
-        view = SeatView(stream, seat)
-        sealed = (each for each in view.records() if each.sealed and (format == "jsonl" or each.fighter))
-        if view.seat == REFEREE or (first := next(sealed, None)) is None:
-            return ""
-    loss = "cannot be imported" if format == "jsonl" else "imports only as far as the step before"
-    return f"Step {first.record.step} is hidden from that seat, so this copy {loss}. The referee's is whole."
 
 
 def spooled(pieces: Iterable[str]) -> IO[bytes]:

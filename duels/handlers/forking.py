@@ -1,21 +1,20 @@
 """Starts a new line of play from a step, and follows the parent's inputs along it."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec import UNSET, json
 from msgspec.structs import replace
 
 from ...commands.names import find_name
-from ...commands.questions import RollQuestion
 from ...commands.readings import ruling_notices
+from ...commands.ruleset import RuleSet
 from ...commands.rulings import refuse_sign, refuse_signed_rules
 from ...commands.settings import flatten, key_of
-from ...errors import Forbidden, MalformedInput, OutOfTurn, Refusal, expect_type
+from ...errors import Forbidden, MalformedInput, Refusal, expect_type
 from ...events import inputs, limits
-from ...events.common import DiceRolled, Event
 from ...events.inputs import REFEREE, ForkDice
+from ...store.publications import Holding
 from ...store.record import Record
 from ..decider.state import DuelState
 from ..notation.addressing import Lines, numbered, read_script
@@ -23,14 +22,15 @@ from ..queries.position import Followed, Position
 from ..repository.allowance import Allowance, OverLimit
 from ..repository.codec import decode_input
 from ..repository.repository import Repository
-from ..repository.unit_of_work import Overtaken, UnitOfWork
+from ..repository.unit_of_work import UnitOfWork
+from ..secrecy import holdings
 from ..secrecy.seat_view import SeatView, Seen
 from .conclude import with_notices
 from .create import save_as
+from .reentering import enter_again, later_steps
 from .requests import is_seeded, settle, take_as_written
 
 _KNOWN_DICE = "Its seed is public, so it is played with known dice. Fork with fresh dice for a new seed."
-_KNOWN_HANDS = "Its dice are new, but the cards and choices that it starts with are public in its parent."
 
 
 def fork(
@@ -38,34 +38,52 @@ def fork(
     duel: str,
     step: int,
     name: str | None,
-    mode: str,
+    mode: str | None,
     then: Iterable[str] | str,
     rules: Mapping[str, Any],
     sheets: Mapping[str, Mapping[str, Any]],
     following: bool,
     by: str,
     allowance: Allowance | None = None,
+    refereed: Container[str] | None = None,
 ) -> Position:
+    """`refereed` has the duels whose secrets the sender may know. The owner's is None, for all."""
     lines = numbered([then] if isinstance(then, str) else then)
-    while True:
-        with repository.reading(duel) as stream:
-            view = SeatView(stream, by)
-            if allowance:
-                allowance.check_totals(stream.tx, forking=True)
-            work = _start(view, step, mode, rules, sheets, allowance)
-            take_as_written(work, lines)
-            notices = _notices(work, stream.at(step), sheets, lines)
-            followed = _follow(work, view, mode.strip().lower()) if following else UNSET
-            settle(work)
-            work.finish()
-            game = stream.at(step).game
-            hands_known = view.secrets.public and stream.ruleset.view(game, None) != game
-        with suppress(Overtaken):
-            shown = with_notices(replace(save_as(repository, work, name), followed=followed), notices)
-            break
-    if shown.outcome is None and shown.known_dice:
-        return with_notices(shown, [_KNOWN_DICE])
-    return with_notices(shown, [_KNOWN_HANDS] * (shown.outcome is None and hands_known))
+    with repository.reading(duel) as stream:
+        view = SeatView(stream, by)
+        refereed = refereed if view.seat == REFEREE else ()
+        if allowance:
+            allowance.check_totals(stream.tx, forking=True)
+        work, kind = _start(view, step, mode, rules, sheets, allowance)
+        parent = stream.relative(str(work.records[0].parent))
+        held = holdings.shared(parent, step)
+        # Before any line is played, since its refusal could tell of a secret die or card.
+        _check_secrets(held + holdings.seeds_of(stream.tx, work), refereed)
+        take_as_written(work, lines)
+        notices = _notices(work, stream.at(step), sheets, lines)
+        followed, copies = _follow(work, view, kind) if following else (UNSET, [])
+        settle(work)
+        held += holdings.copied(stream, [each.record for each in copies])
+        if not held and _has_cards(stream.ruleset, stream.at(step).game, copies):
+            # They are public already, so it is labelled from the start.
+            held = [Holding(parent.duel, "", step, step, private=False)]
+        work.holdings = held + holdings.seeds_of(stream.tx, work)
+        _check_secrets(work.holdings, refereed)
+        work.finish()
+    shown = replace(save_as(repository, work, name), followed=followed)
+    return with_notices(shown, [_KNOWN_DICE * (shown.outcome is None and shown.known_dice), *notices])
+
+
+def _has_cards(ruleset: RuleSet[Any], game: Any, copies: Iterable[Seen]) -> bool:
+    return bool(ruleset.deck) and (ruleset.view(game, None) != game or any(each.hides for each in copies))
+
+
+def _check_secrets(held: Iterable[Holding], refereed: Container[str] | None) -> None:
+    if refereed is not None and any(owner not in refereed for owner in holdings.owners(held)):
+        raise Forbidden(
+            "That fork would hold secret dice, cards or choices of another duel, so would be private.",
+            "Only the owner and that duel's referee may make it.",
+        )
 
 
 def _settings(names: Sequence[str], sheets: Mapping[str, Mapping[str, Any]]) -> list[inputs.Set]:
@@ -87,28 +105,23 @@ def _notices(
 def _start(
     view: SeatView,
     step: int,
-    mode: str,
+    mode: str | None,
     rules: Mapping[str, Any],
     sheets: Mapping[str, Mapping[str, Any]],
     allowance: Allowance | None,
-) -> UnitOfWork:
+) -> tuple[UnitOfWork, str]:
     """The fork's parent is the duel that recorded the step, which may be an ancestor of this one."""
     expect_type(rules, Mapping, "rules")
     expect_type(sheets, Mapping, "set")
-    kind: ForkDice = key_of("dice", ForkDice).read(mode)
+    asked: ForkDice | None = None if mode is None else key_of("dice", ForkDice).read(mode)
     stream, by = view.stream, view.seat
-    state, now = stream.at(step), stream.now
-    if by != REFEREE and not view.secrets.public:
-        raise Forbidden(
-            "Only the referee forks a duel while it, or a line that shares its secrets, is unfinished."
-        )
+    state = stream.at(step)
+    if by != REFEREE and not view.public:
+        raise Forbidden("Only the referee forks a duel until it is over, and its secrets are public.")
     if sum(fork.step <= step for fork in stream.ancestry) >= limits.FORK_DEPTH:
         raise MalformedInput(f"That would pass the limit of forks {limits.FORK_DEPTH:,} deep.")
-    same_seed = now.commitment == state.commitment
-    known = step <= view.secrets.public_until or state.known or (same_seed and now.known)
-    known = known or stream.seed_published(state.commitment)
-    if not known and step <= now.revealed_at:
-        known = view.secrets.opens_seed(state.commitment, stream.outline().commitments[state.commitment])
+    known = stream.seed_published(state.commitment)
+    kind = asked or ("same" if known else "reseeded")
     changes: dict[str, dict[str, Any]] = {find_name(name, state.game.names): {} for name in sheets}
     for each in _settings(state.game.names, sheets):
         refuse_sign(stream.ruleset, each.fighter, each.key, each.value)
@@ -126,7 +139,7 @@ def _start(
     # A line that leaves before a guest's fork bypasses its record, and must not gain the notes that it hid.
     guests = (each.author for each in stream.ancestry if each.step > step and each.author != REFEREE)
     work.leave(fork, next(guests, by))
-    return work
+    return work, kind
 
 
 def _as_stored(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -143,58 +156,43 @@ def _is_play(record: Record) -> bool:
     return isinstance(decode_input(record.input), inputs.FighterInput)
 
 
-def _follow(work: UnitOfWork, parent: SeatView, mode: str) -> Followed:
-    """The moves, rolls and draws that the fork has already taken stand in for as many of the parent's."""
-    renumbered: dict[int, int] = {}
-    taken, replaced = 0, sum(map(_is_play, work.records))
-    for seen in parent.records(work.records[0].step + 1):
-        record = seen.record
-        if record.parent is not None:
-            continue
+def _follow(work: UnitOfWork, parent: SeatView, dice: str) -> tuple[Followed, list[Seen]]:
+    """How far it came, and the steps that it copied.
+
+    The moves, rolls and draws that the fork has already taken stand in for as many of the parent's.
+    """
+    copies, replaced = list[Seen](), sum(map(_is_play, work.records))
+    for seen in later_steps(parent, work.records[0].step):
         if replaced:
-            replaced -= _is_play(record)
-            renumbered[record.step] = work.state.step
+            replaced -= _is_play(seen.record)
             continue
         try:
-            if not seen.sealed:
-                taken += _follow_step(work, seen, mode, renumbered)
+            if _follow_step(work, seen, dice):
+                copies.append(seen)
         except OverLimit:
             raise
         except Refusal as refusal:
-            return Followed(taken, record.step, refusal.cause)
-        renumbered[record.step] = work.state.step
-    return Followed(taken, None, "")
+            return Followed(len(copies), seen.record.step, refusal.cause), copies
+    return Followed(len(copies), None, ""), copies
 
 
-def check_purpose(work: UnitOfWork, given: inputs.Input, events: Iterable[Event]) -> None:
-    """A roll that is entered again must be for what its `events` say that it was."""
-    if isinstance(given, inputs.Roll):
-        purpose = next((each.purpose for each in events if isinstance(each, DiceRolled)), None)
-        question = work.ruleset.question_for(work.state.game, given.fighter)
-        if isinstance(question, RollQuestion) and purpose not in (None, question.purpose):
-            raise OutOfTurn(f"{given.fighter} is now to roll for {question.purpose}, not for {purpose}.")
-
-
-def _follow_step(work: UnitOfWork, seen: Seen, mode: str, renumbered: dict[int, int]) -> bool:
-    record = seen.record
-    given = decode_input(record.input)
-    origin = "bot" if record.origin == "bot" else "typed"
+def _follow_step(work: UnitOfWork, seen: Seen, dice: str) -> bool:
+    given, origin = decode_input(seen.record.input), seen.record.origin
     match given:
-        # A reveal here would give away the parent's seed, and new dice have a seed of their own.
+        # A reveal is of the parent's secrets, and a new seed is the fork's own.
         case inputs.Reveal():
             return False
-        case inputs.Commit() | inputs.SetDice() if mode != "same":
+        case inputs.Commit() if dice != "same":
             return False
-        case inputs.Roll() | inputs.Draw() if mode == "fresh":
+        case inputs.Word() if dice != "same" and not work.state.unworded:
+            return False
+        case inputs.SetDice() if dice in ("fresh", "table"):
+            return False
+        case inputs.Roll() | inputs.Draw() if dice == "fresh":
             settle(work)
             return False
-        case inputs.Roll():
-            check_purpose(work, given, seen.events)
-        case inputs.Undo(step=step, known=known):
-            given = inputs.Undo(renumbered.get(step, step), known and mode == "same")
-        case _ if mode == "fresh":
+        case _ if dice == "fresh":
             settle(work)
-    if record.origin == "seeded" and is_seeded(work, given):
-        origin = "seeded"
-    work.decide(given, record.author, origin)
+    seeded = dice == "same" and origin == "seeded" and is_seeded(work, given)
+    enter_again(work, seen, origin if seeded or origin == "bot" else "typed")
     return True

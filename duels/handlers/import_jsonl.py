@@ -1,16 +1,15 @@
 """Takes an exported duel into this store, with its ancestors and with every hash unchanged."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Sequence
 from itertools import groupby
 
 from msgspec.structs import replace
 
 from ...commands.names import name_key, read_label
-from ...errors import Conflict, DuellogError, MalformedInput, RuleSetError, quote
+from ...errors import Conflict, MalformedInput, RuleSetError, quote
 from ...events.inputs import REFEREE, SPECTATOR
 from ...projections.narration import listed
-from ...store import comments, ledgers, log
+from ...store import comments, ledgers, log, publications
 from ...store.addresses import note_imported
 from ...store.chain import is_sealed
 from ...store.comments import CommentRow
@@ -21,14 +20,14 @@ from ..audit.report import audit_export
 from ..decider import dice
 from ..formats.jsonl import Copy
 from ..queries.position import Position, position
-from ..repository import publication, summaries
+from ..repository import summaries
 from ..repository.cache import StateCache
 from ..repository.codec import decode_opened
-from ..repository.publication import Publication, Secrets
 from ..repository.repository import Repository
 from ..repository.stream import Stream
+from ..secrecy import arrivals
 from ..secrecy.seat_view import SeatView
-from .conclude import publish, with_notices
+from .conclude import with_notices
 from .naming import give_name
 
 _NAMED = 8
@@ -42,8 +41,6 @@ def import_jsonl(repository: Repository, copy: Copy, name: str | None) -> Positi
         _check(each)
         if name is not None:
             each.names.pop(duel, None)
-    with repository.store.reading() as tx:
-        due = [found for each in copies for found in _public_already(tx, each, repository.cache)]
     with repository.store.writing(IMPORTS, NAMES, *duels) as tx:
         notices = [notice for each in copies for notice in _take_in(tx, each, repository.cache)]
         if others := sorted({each.duel for each in copy.earlier} - {duel}):
@@ -51,28 +48,13 @@ def import_jsonl(repository: Repository, copy: Copy, name: str | None) -> Positi
             notices.append(f"The file has several exports. Also stored: {listed(others[:_NAMED] + more)}.")
         elif copy.main and len(duels) > 1:
             notices.append(f"Its family is stored with it: {len(duels):,} duels in all.")
-        publication.keep(tx, due)
         if name is not None:
             old = ledgers.label(tx, duel).name
             give_name(tx, duel, name)
             if old not in (None, ledgers.label(tx, duel).name):
                 notices.append(f"It was here already as {quote(old)}, and has been renamed.")
-    for each in copies:
-        with repository.reading(each.duel) as stream:
-            view = SeatView(stream, REFEREE)
-            shown, due = position(view, stream.now), list(view.secrets.due_in_family())
-        publish(repository, due)
-    return with_notices(shown, notices)
-
-
-def _public_already(tx: Transaction, copy: Copy, cache: StateCache) -> Iterator[Publication]:
-    """The copy may bring an unfinished line that shares these secrets."""
-    if log.head(tx, root := copy.records[0].duel_id):
-        # A duel that has lost steps is mended by an import, so damage must not stop one.
-        with suppress(DuellogError):
-            yield from Secrets(Stream(tx, root, cache)).due_in_family()
-    for seed in copy.seeds.values():
-        yield from publication.due_before_using(tx, cache, dice.commitment_of(seed))
+    with repository.reading(duel) as stream:
+        return with_notices(position(SeatView.of_host(stream, None), stream.now), notices)
 
 
 def _check(copy: Copy) -> None:
@@ -107,6 +89,7 @@ def _take_in(tx: Transaction, copy: Copy, cache: StateCache) -> list[str]:
     notices, said = [], dict[str, list[CommentRow]]()
     for each in sorted(copy.comments, key=lambda each: each.time):
         said.setdefault(each.duel, []).append(each)
+    arrived, brought = [], set(map(dice.commitment_of, copy.seeds.values()))
     for duel, group in groupby(copy.records, lambda record: record.duel_id):
         records = list(group)
         head = log.head(tx, duel)
@@ -116,8 +99,14 @@ def _take_in(tx: Transaction, copy: Copy, cache: StateCache) -> list[str]:
         log.append(tx, duel, head.step if head else None, new)
         if head is None:
             note_imported(tx, duel)
+            arrived.append(duel)
         if new:
             summaries.keep(tx, duel, summaries.derive(Stream(tx, duel, cache)))
+        stream = Stream(tx, duel, cache)
+        arrivals.claim_seeds(stream)
+        if (step := _public_until(stream, new, -1 if head else copy.public.get(duel, -1))) >= 0:
+            # A seed that the file does not bring is not its sender's to publish.
+            publications.publish(tx, duel, step, only=brought)
         if duel in said:
             here = {each.id for each in comments.of_duel(tx, duel)}
             comments.add(tx, duel, [*{each.id: each for each in said[duel] if each.id not in here}.values()])
@@ -131,10 +120,23 @@ def _take_in(tx: Transaction, copy: Copy, cache: StateCache) -> list[str]:
                 notices.append(f"Another duel here is called {name!r}, so {duel} has no name.")
     for seed in copy.seeds.values():
         ledgers.keep_seed(tx, dice.commitment_of(seed), seed)
+    relatives = [*dict.fromkeys(record.duel_id for record in copy.records)]
+    for duel in arrived:
+        publications.hold(tx, duel, arrivals.held(Stream(tx, duel, cache), relatives))
     now = Stream(tx, copy.duel, cache).now
     if now.game.outcome is None and now.seeded and ledgers.seed(tx, now.commitment) is None:
         notices.append("It came without its seed, so it will take a new commitment at its next seeded roll.")
     return notices
+
+
+def _public_until(stream: Stream, new: Sequence[Record], stated: int) -> int:
+    """A new ending or reveal counts as if it were played here. `stated` is what the file says."""
+    steps = [stream.loaded.published, min(stated, stream.head.step)]
+    if new and stream.now.game.outcome:
+        steps.append(stream.head.step)
+    elif new and stream.now.revealed_at >= max(new[0].step, stream.forked_at + 1):
+        steps.append(stream.now.revealed_at)
+    return max(steps)
 
 
 def _beyond(tx: Transaction, head: Record, records: list[Record]) -> list[Record]:

@@ -8,6 +8,7 @@ from ...store import ledgers, log
 from ...store.transaction import Transaction
 from ..repository.lookup import Listing, listing_of
 from ..repository.repository import Repository
+from ..secrecy.holdings import marked
 
 
 def give_name(tx: Transaction, duel: str, typed: str) -> None:
@@ -28,11 +29,11 @@ def rename(repository: Repository, duel: str, name: str | None) -> Listing:
             give_name(stream.tx, stream.duel, name)
         elif stream.label.name is not None:
             ledgers.keep_label(stream.tx, stream.duel, replace(stream.label, name=None, name_key=None))
-        return listing_of(stream.tx, stream.duel)
+        return marked(stream.tx, [listing_of(stream.tx, stream.duel)])[0]
 
 
 def archive(repository: Repository, duel: str, archived: bool) -> Listing:
     with repository.writing(duel, ledgers.NAMES) as stream:
         if (label := stream.label).archived != archived:
             ledgers.keep_label(stream.tx, stream.duel, replace(label, archived=archived))
-        return listing_of(stream.tx, stream.duel)
+        return marked(stream.tx, [listing_of(stream.tx, stream.duel)])[0]

@@ -6,7 +6,6 @@ from contextvars import ContextVar
 from msgspec import Struct
 
 from ...errors import Conflict
-from ...events.inputs import REFEREE
 from ...store import ledgers
 from ...store.ledgers import NO_DUEL
 from ...store.transaction import Transaction
@@ -38,7 +37,7 @@ def once(repository: Repository, retry: Retry, make: Callable[[], Position]) -> 
     except _Repeated as first:
         duel, step = first.args
         with repository.reading(duel) as stream:
-            return position(SeatView(stream, REFEREE), stream.at(step))
+            return position(SeatView.of_host(stream, None), stream.at(step))
     finally:
         _retry.reset(token)
 

@@ -13,7 +13,6 @@ from ..notation.addressing import ANSWERS, Lines, addressed, asked_for, read_scr
 from ..notation.comments import Say
 from ..notation.lines import GiveOrders, NewSeed, NextRoll, Request, UndoLast
 from ..repository.codec import decode_input
-from ..repository.publication import Secrets
 from ..repository.unit_of_work import UnitOfWork
 
 CHANCE = (inputs.Roll, inputs.Draw, NextRoll)
@@ -44,9 +43,7 @@ def apply(work: UnitOfWork, request: Request, by: str | None, origin: str) -> Se
 
 def _undo(work: UnitOfWork, step: int) -> inputs.Undo:
     # An ending that is not yet stored has been shown to nobody.
-    base = work.base
-    stored = base is not None and base.duel == work.duel and base.now.commitment == work.state.commitment
-    return inputs.Undo(step, known=base is not None and stored and Secrets(base).public)
+    return inputs.Undo(step, known=bool(work.base and work.base.seed_published(work.state.commitment)))
 
 
 def _last_typed(work: UnitOfWork) -> int:

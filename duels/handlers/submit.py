@@ -8,6 +8,7 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ...commands.decide import CardsTaken
 from ...commands.readings import ruling_notices
 from ...errors import Forbidden, IllegalMove, MalformedInput, OutOfTurn, StoreError, placed
 from ...events import inputs
@@ -31,13 +32,15 @@ from .retries import first_reached, retry_of
 
 #: These need not wait for dice that are still due, so they are a way out of any duel.
 _WAYS_OUT = (inputs.End, inputs.Yield, inputs.Reveal, inputs.Undo, UndoLast)
+_DRAW_BYTES = 10_000
+_CLASH = "{} typed a card that is no longer in the deck, and must draw again."
 
 
 class Command(Struct, frozen=True):
     duel: str
     lines: Lines
-    #: Whose view of the position is the answer.
-    seat: str
+    #: Whose view of the position is the answer; None is the usual one.
+    seat: str | None
     #: Who sent the lines; with None, each is taken to come from its own speaker.
     by: str | None = None
     key: str | None = None
@@ -88,7 +91,7 @@ def _handle(repository: Repository, command: Command) -> Receipt:
 
 
 def decide(stream: Stream, command: Command) -> tuple[UnitOfWork, Receipt | None]:
-    """What to save, and the answer, unless that hangs on what the new steps make public. It only reads."""
+    """Returns the steps to save and the response, which is None if saving publishes. It only reads."""
     view, key, before = SeatView(stream, command.seat), command.key, stream.head.step
     by = None if command.by is None else read_seat(command.by, stream.now.game.names)
     fighter = None if by == REFEREE else by
@@ -104,31 +107,34 @@ def decide(stream: Stream, command: Command) -> tuple[UnitOfWork, Receipt | None
         check_expected(stream, command.expect, speaker(script[0][1]) or fighter or "")
     work.sees = view.may_see
     try:
-        _play(work, script, by, command.origin)
+        notices = _play(work, script, by, command.origin)
     except OutOfTurn as refusal:
         if fighter and not work.records and dice_are_due(work):
             budget.give_up()
             raise _DiceDue(refusal.cause, refusal.allowed) from None
         raise
     work.finish()
-    if work.is_charged or work.may_publish:
+    if work.is_charged or work.publishes is not None:
         budget.give_up()
-    if work.may_publish:
+    if work.publishes is not None:
         return work, None
     shown = position(SeatView(work.as_stream(), view.seat), work.state)
     if not fighter:
         rulings = (request for _, request in script)
-        shown = with_notices(shown, ruling_notices(stream.ruleset, stream.now.game, work.state.game, rulings))
+        notices = [*ruling_notices(stream.ruleset, stream.now.game, work.state.game, rulings)]
+    shown = with_notices(shown, notices)
     return work, Receipt(shown, before)
 
 
-def _play(work: UnitOfWork, script: Script, by: str | None, origin: str) -> None:
+def _play(work: UnitOfWork, script: Script, by: str | None, origin: str) -> list[str]:
     """A fighter's lines land all or none, so none may depend on anything that is still unknown to them.
 
-    Its refusal would let them try the dice, or an opponent's secret, at no cost.
+    Its refusal would let them try the dice, or an opponent's secret, at no cost. Returns their notices.
     """
     fighter, chose_in_secret = None if by == REFEREE else by, False
     was_full = work.is_full
+    if fighter and len(script) > 1:
+        _check_draws(script)
     for number, request in script:
         with placed(None, number):
             if chose_in_secret and not isinstance(request, GiveOrders | Say):
@@ -138,10 +144,28 @@ def _play(work: UnitOfWork, script: Script, by: str | None, origin: str) -> None
                 settle(work, until=request if isinstance(request, NextRoll) else None)
             request = addressed(work.ruleset, work.state, request, work.sees, fighter)
             _check_authority(work.state, request, fighter)
-            events = apply(work, request, by, origin)
+            if isinstance(request, inputs.Draw):
+                # Or the link's limit could refuse a clash and take a draw, which is smaller.
+                work.check_room(_DRAW_BYTES)
+            try:
+                events = apply(work, request, by, origin)
+            except CardsTaken:
+                if not fighter:
+                    raise
+                # It tells them something of another's hand, so it is recorded for all to see.
+                work.decide(inputs.Note(clash := _CLASH.format(fighter)), REFEREE)
+                return [clash]
         if fighter and isinstance(request, Move):
             chose_in_secret = any(isinstance(event, SecretEvent) for event in events)
     _settle_what_fits(work) if fighter or was_full else settle(work)
+    return []
+
+
+def _check_draws(script: Script) -> None:
+    """Whether a later line is reached would show whether the cards were free."""
+    for number, request in script[:-1]:
+        if isinstance(request, inputs.Draw):
+            raise OutOfTurn("A typed draw must be the last line that is sent with it.").at(None, number)
 
 
 def _settle_what_fits(work: UnitOfWork) -> None:

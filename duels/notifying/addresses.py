@@ -11,6 +11,7 @@ from ...store import addresses, sequence
 from ...store.addresses import ADDRESSES, Stored
 from ...store.database import Store
 from ..repository import lookup
+from ..secrecy.holdings import check_open
 from .receiver import Receiver
 
 MOST = 10_000
@@ -48,6 +49,7 @@ def add(store: Store, typed: str, duel: str | None, seat: str | None) -> Address
         raise MalformedInput("An address was given in place of the duel or the seat.")
     with store.writing(ADDRESSES) as tx:
         duel = "" if duel is None else lookup.resolve(tx, duel)
+        check_open(tx, duel)
         seat = "" if seat is None else find_name(seat, lookup.listing_of(tx, duel).fighters)
         others = addresses.every(tx)
         if same := [each.id for each in others if (each.duel_id, each.seat, each.url) == (duel, seat, url)]:

@@ -19,6 +19,7 @@ from ..decider.state import DuelState, as_json, awaited
 from ..game import Game
 from ..notation import markup
 from ..repository.stream import Stream
+from ..secrecy.holdings import PRIVATE
 from ..secrecy.seat_view import SeatView
 
 
@@ -49,6 +50,10 @@ class Position(Struct, frozen=True, kw_only=True):
     seeded: tuple[str, ...]
     #: Their seed has been public.
     known_dice: bool
+    #: It is a fork with cards that are public in another duel.
+    known_cards: bool = False
+    #: It holds another duel's secret, so has no seat but the referee's.
+    private: bool = False
     #: The kind of bot that plays each fighter who has one.
     bots: dict[str, str] = {}
     #: Only from a fork that follows its parent.
@@ -64,6 +69,7 @@ class Position(Struct, frozen=True, kw_only=True):
         return markup.card(
             f"{self.title or self.name or self.id}: {self.ruleset}, step {self.step}, round {self.round}",
             markup.table(["fighter", "status"], self.status.items()),
+            *map(markup.paragraph, labels(self)),
             *map(markup.paragraph, [*lines, self.notice] if self.notice else lines),
         )
 
@@ -116,8 +122,6 @@ def _waiting(view: SeatView, state: DuelState) -> dict[str, dict[str, Any]]:
 def position(view: SeatView, state: DuelState) -> Position:
     stream, ruleset = view.stream, view.stream.ruleset
     game = view.game(state)
-    playing = bool(state.seeded) and game.outcome is None
-    given_away = playing and state.step == stream.head.step and stream.seed_published(state.commitment)
     return Position(
         id=stream.duel,
         name=stream.label.name,
@@ -131,7 +135,9 @@ def position(view: SeatView, state: DuelState) -> Position:
         waiting=_waiting(view, state),
         outcome=game.outcome,
         seeded=state.seeded,
-        known_dice=bool(state.seeded) and (state.known or given_away),
+        known_dice=bool(state.seeded) and (state.known or view.knows_dice(state)),
+        known_cards=view.knows_cards(state),
+        private=view.private,
         bots=dict(state.bots),
     )
 
@@ -169,6 +175,12 @@ def game(stream: Stream, step: int | None) -> Game:
     # The step's own events: neither a fork's, nor the set-up that step 0 begins with.
     events = next(stream.steps(state.step, state.step))[1]
     return Game(stream.ruleset, state.game, tuple(events[1:] if state.step == 0 else events))
+
+
+def labels(shown: Position) -> list[str]:
+    """What every output says of a position, where it applies."""
+    known = " and ".join(["dice"] * shown.known_dice + ["cards"] * shown.known_cards)
+    return [PRIVATE] * shown.private + [f"This is played with known {known}."] * bool(known)
 
 
 def asked_in_words(name: str, asked: dict[str, Any]) -> str:

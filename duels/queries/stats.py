@@ -14,6 +14,7 @@ from ...store.transaction import Transaction
 from ..repository.lookup import Listing, page
 from ..repository.simulated import is_simulated
 from ..repository.stream import UNPLAYABLE, Stream
+from ..secrecy.holdings import PRIVATE
 from ..secrecy.seat_view import SeatView
 
 _PAGE = 200
@@ -22,7 +23,7 @@ _PAGE = 200
 class Stats(Struct, frozen=True):
     duels: int
     fighters: dict[str, FighterStats]
-    #: Only where duels had to be left out.
+    #: Only where duels had to be left out, or the duel is private.
     notice: str | UnsetType = UNSET
 
 
@@ -49,7 +50,7 @@ def _count(view: SeatView, fighters: dict[str, FighterStats]) -> None:
 def of_duel(view: SeatView) -> Stats:
     fighters = {name: FighterStats() for name in view.stream.now.game.names}
     _count(view, fighters)
-    return Stats(1, fighters)
+    return Stats(1, fighters, PRIVATE if view.private else UNSET)
 
 
 def _entered(tx: Transaction, fighter: str, ruleset: str | None) -> Iterator[Listing]:

@@ -37,6 +37,8 @@ class Listing(Struct, frozen=True, kw_only=True):
     archived: bool
     parent: str | None
     forked_at: int | None
+    #: It holds another duel's secret.
+    private: bool = False
 
 
 def resolve(tx: Transaction, typed: str) -> str:
@@ -119,7 +121,7 @@ def _listing(row: RowMapping) -> Listing:
         values["outcome"] = json.decode(row["outcome"] or "null", type=Outcome | None)
     except UNDECODABLE:
         raise _unlisted(row["duel_id"]) from None
-    return Listing(**{name: values[name] for name in Listing.__struct_fields__})
+    return Listing(**{name: values[name] for name in Listing.__struct_fields__ if name != "private"})
 
 
 def _unlisted(duel: str) -> StoreError:

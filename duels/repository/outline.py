@@ -4,12 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from ...events.common import Event, SecretEvent
 from ...events.inputs import REFEREE
-from ...events.table import Committed, Opened, Revealed, StepAmended, Undone
+from ...events.table import Committed, Opened, StepAmended, Undone
 from ...store.record import Record
 
 Decoded = tuple[Record, Sequence[Event]]
-#: Where a record lies on its line: its step, and whether it is a fork's, which comes after that step.
-Place = tuple[int, bool]
 
 
 def commitment_in(events: Sequence[Event]) -> str | None:
@@ -26,22 +24,15 @@ class Outline:
         self.undos: dict[int, int] = {}
         #: The steps that an amendment has entered again.
         self.repeated: set[int] = set()
-        self.revealed_at = -1
-        #: The commitments that were in force at a `reveal`.
-        self.revealed: set[str] = set()
         #: Where the last fork that a fighter or spectator made leaves its parent.
         self.guest_fork_at = -1
-        self.commitments: dict[str, Place] = {}
         disclosing, secret = self._read(steps)
         self._stands, self._disclosed = self._lines_to([self._last]), self._lines_to(disclosing)
         #: The steps with a fighter's secret that the rules never disclose.
-        self.undisclosed = [step for step, _ in secret if not self._disclosed[step - first]]
-        #: Those that no `reveal` has opened either, and the seeds that dealt any of them.
-        self.hidden = [step for step in self.undisclosed if step > self.revealed_at]
-        self.dealt_from = {commitment for step, commitment in secret if commitment and not self.is_open(step)}
+        self.undisclosed = [step for step in secret if not self.is_disclosed(step)]
 
-    def _read(self, steps: Iterable[Decoded]) -> tuple[list[int], list[tuple[int, str]]]:
-        disclosing, secret, commitment, step = [], [], "", self.first
+    def _read(self, steps: Iterable[Decoded]) -> tuple[list[int], list[int]]:
+        disclosing, secret, step = [], [], self.first
         sources: dict[int, int] = {}
         for record, events in steps:
             step = record.step
@@ -58,17 +49,11 @@ class Outline:
                     sources = {
                         new: new - back for a, b, back in event.repeats(step) for new in range(a, b + 1)
                     }
-                elif type(event) is Revealed:
-                    self.revealed_at = step
-                    self.revealed.add(commitment)
-                elif type(event) is Opened or type(event) is Committed:
-                    commitment = event.commitment
-                    self.commitments.setdefault(commitment, (step, record.parent is not None))
                 elif record.parent is None:
                     if event.discloses:
                         disclosing.append(step)
                     if isinstance(event, SecretEvent):
-                        secret.append((step, commitment if record.origin == "seeded" else ""))
+                        secret.append(step)
         self._last = step
         return disclosing, secret
 
@@ -85,6 +70,15 @@ class Outline:
         """No undo has taken it back."""
         return bool(self._stands[step - self.first])
 
-    def is_open(self, step: int) -> bool:
-        """The rules or the referee have since shown what it hid."""
-        return step <= self.revealed_at or bool(self._disclosed[step - self.first])
+    def is_disclosed(self, step: int) -> bool:
+        """The rules have since shown what it hid."""
+        return bool(self._disclosed[step - self.first])
+
+    def going_on_from(self, step: int) -> set[int]:
+        """This step, and those after it on the last line of play that went through it."""
+        through = {step}
+        for later in range(step + 1, self._last + 1):
+            if self.undos.get(later, later - 1) in through:
+                through.add(later)
+        line = self._lines_to([max(through)])
+        return {each for each in through if line[each - self.first]}

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec import UNSET, Struct, UnsetType
 
-from ...errors import DuellogError, StoreError
+from ...errors import StoreError
 from ...store import damage, derived, guards, ledgers, log, numbering
 from ...store.backend import EVERYTHING
 from ...store.backend import Progress as Progress
@@ -15,9 +15,8 @@ from ...store.derived import Summary
 from ...store.record import Record
 from ...store.tables import entrants
 from ...store.transaction import Transaction
-from . import publication, summaries
+from . import summaries
 from .lookup import id_pages
-from .publication import Publication, Secrets
 from .stream import UNPLAYABLE, Stream
 from .summaries import Derived
 
@@ -65,7 +64,7 @@ def _write(tx: Transaction, duel: str, wanted: Derived | Problem | None) -> None
             _keep_the_evidence(tx, wanted.summary)
         summaries.keep(tx, duel, wanted)
     elif derived.summary(tx, duel) is None and not log.lost(tx, duel, log.read(tx, duel)):
-        # A damaged duel stays in the lists if it can, where it also keeps its seed from becoming public.
+        # A damaged duel stays in the lists if it can.
         with suppress(StoreError, *UNPLAYABLE):
             summary = summaries.derive(_Unchecked(tx, duel)).summary
             _keep_the_evidence(tx, summary)
@@ -91,16 +90,6 @@ def _restore_guards(store: Store) -> str:
         return ledgers.repairs_of(tx, ledgers.NO_DUEL)[-1]
 
 
-def publish_due(store: Store, duels: Sequence[str]) -> None:
-    """Writes down what is public, where that is not done yet, so that it can be looked up."""
-    due: list[Publication] = []
-    with store.reading() as tx:
-        for duel in duels:
-            with suppress(DuellogError):
-                due += Secrets(Stream(tx, duel)).due()
-    publication.save(store, due)
-
-
 def _mend(store: Store, stale: Sequence[tuple[str, Derived | Problem | None]]) -> None:
     with store.writing(*(duel for duel, _ in stale)) as tx:
         for duel, wanted in stale:
@@ -120,7 +109,7 @@ def rebuild(store: Store, progress: Progress | None = None) -> Rebuilt:
         with store.writing(EVERYTHING) as tx:
             numbering.number_the_rest(tx, lambda done, of: None)
     duels = mended = 0
-    damaged, sound, notice = [], [], _restore_guards(store)
+    damaged, notice = [], _restore_guards(store)
     for page in id_pages(store, _PAGE):
         stale = []
         for duel in page:
@@ -139,25 +128,17 @@ def rebuild(store: Store, progress: Progress | None = None) -> Rebuilt:
                 stale.append((duel, wanted))
             if isinstance(wanted, Problem):
                 damaged.append(wanted)
-            elif wanted and (wanted.summary.outcome or wanted.summary.revealed):
-                sound.append(duel)
             duels += wanted is not None
             mended += differs and isinstance(wanted, Derived)
         if stale:
             _mend(store, stale)
         if progress:
             progress(duels, max(duels, total))
-    # Only now, since a relative's false summary could make a secret look free.
-    for start in range(0, len(sound), _PAGE):
-        publish_due(store, sound[start : start + _PAGE])
     return Rebuilt(ok=not damaged, duels=duels, mended=mended, damaged=damaged, notice=notice or UNSET)
 
 
 def rebuild_if_empty(store: Store) -> None:
-    """Derived tables may be dropped; the next program to open the store makes them again.
-
-    It is one transaction, since half the summaries could make a seed look free while a duel still uses it.
-    """
+    """Derived tables may be dropped; the next program to open the store makes them again."""
     with store.reading() as tx:
         if not derived.is_empty(tx) or not log.ids(tx, 1):
             return

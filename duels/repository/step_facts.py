@@ -17,10 +17,9 @@ from ...store.record import Record
 from ...store.tables import step_facts
 from ...store.transaction import Transaction
 from ..decider.state import DuelState
-from . import publication, undos
+from . import undos
 from .cache import StateCache
 from .codec import UNDECODABLE, decode_input, encode
-from .publication import Secrets
 from .simulated import begins_simulated, is_simulated
 from .stream import Stream
 
@@ -166,8 +165,6 @@ def fill_if_empty(store: Store, progress: Progress | None) -> None:
             for duel in page:
                 with suppress(DuellogError), (stream := Stream(tx, duel)).blaming_damage():
                     facts.add(tx, of_stream(stream))
-                    # The duel has just been read, so this is the cheap time to do it.
-                    publication.keep(tx, list(Secrets(stream).due()))
             done += len(page)
             # Where no duel can be read there is nothing to tell of, however often the store is opened.
             if progress and not facts.is_empty(tx):

@@ -3,7 +3,7 @@
 Every record that is read here has its hash checked, and its link to the one that was read before it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain, dropwhile
@@ -28,6 +28,7 @@ from ...events.common import Event
 from ...store import comments, derived, ledgers, log, publications
 from ...store.chain import check_chain, is_linked
 from ...store.comments import CommentRow
+from ...store.publications import Holding
 from ...store.record import NO_HASH, Record
 from ...store.transaction import Transaction
 from ..decider.evolve import UNOPENED, History, undo_targets
@@ -111,7 +112,6 @@ class Stream:
         return self.loaded.seed if commitment == self.loaded.commitment else ledgers.seed(self.tx, commitment)
 
     def seed_published(self, commitment: str) -> bool:
-        """By any duel: a relative's reveal gives away these dice too, though this log cannot show it."""
         same = commitment == self.loaded.commitment
         return self.loaded.seed_published if same else publications.has_seed(self.tx, commitment)
 
@@ -119,6 +119,25 @@ class Stream:
     def reach(self) -> dict[str, int]:
         """The last step that it shares with each duel on its line."""
         return {self.duel: log.END} | {str(fork.parent): fork.step for fork in self.ancestry}
+
+    @property
+    def forked_at(self) -> int:
+        """The last step that is an ancestor's, or -1."""
+        return self.ancestry[0].step if self.ancestry else -1
+
+    def recorded_by(self, step: int) -> str:
+        return next((fork.duel_id for fork in self.ancestry if fork.step < step), self.root)
+
+    @cached_property
+    def published(self) -> Mapping[str, int]:
+        """The last public step of each duel on its line that has one."""
+        if self.loaded.is_fork:
+            return publications.published(self.tx, [*self.reach])
+        return {self.duel: self.loaded.published}
+
+    @cached_property
+    def holdings(self) -> Sequence[Holding]:
+        return publications.held_by(self.tx, self.duel) if self.loaded.holds_any else ()
 
     def comments_on(self, step: int) -> list[CommentRow]:
         """Its own, and those of each ancestor that it shares the step with."""

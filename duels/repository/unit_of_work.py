@@ -15,6 +15,7 @@ from ...store import comments, derived, ledgers, log, publications
 from ...store.comments import CommentRow
 from ...store.derived import Snapshot
 from ...store.ledgers import StandingOrders
+from ...store.publications import Holding
 from ...store.record import NO_HASH, Record, now, seal
 from ...store.transaction import Transaction
 from ..decider import dice
@@ -22,11 +23,10 @@ from ..decider.decide import decide, decide_fork, decide_opening
 from ..decider.evolve import History
 from ..decider.setup import SetUp
 from ..decider.state import DuelState
-from . import budget, publication, snapshots, step_facts
+from . import budget, snapshots, step_facts
 from .allowance import Allowance
 from .cache import StateCache
 from .codec import decode_input, encode
-from .publication import Publication, Secrets
 from .stream import Stream
 from .summaries import add_summary, status, summary_of
 
@@ -39,7 +39,7 @@ _ENVELOPE_BYTES = 300
 
 
 class Overtaken(Exception):
-    """Somebody else wrote to the duel, or ended a relative, after it was read. Nothing is stored."""
+    """Somebody else wrote to the duel after it was read. Nothing is stored."""
 
 
 class Full(MalformedInput):
@@ -99,18 +99,19 @@ class UnitOfWork:
         self.comments: list[CommentRow] = []
         #: The seat, key and fingerprint under which it may be sent again.
         self.retry: tuple[str, str, str] | None = None
+        #: Each commitment that it takes up, with the step; and the seeds that it brings, by theirs.
+        self.commitments: dict[str, int] = {}
+        self.new_seeds: dict[str, str] = {}
+        #: What a new duel has of other duels' secrets.
+        self.holdings: list[Holding] = []
         self._tx, self._cache, self._allowance = tx, cache, allowance
         self._history, self._start = history, history.now
         self._prev = base.record_at(self._start.step).hash if base else NO_HASH
         self._continued = base if base and base.duel == duel else None
         self._time, self._size = now(), 0
         self._seeds: dict[str, str | None] = {}
-        self._new_seeds: dict[str, str] = {}
         self._orders: dict[str, StandingOrders] = {}
         self._new_orders: list[tuple[str, StandingOrders, str]] = []
-        self._due: list[Publication] = []
-        #: To play on from a duel that is over but not public: its family's root, and those that had ended.
-        self._ended: tuple[str, set[str]] | None = None
         self._snapshots: list[Snapshot] = []
         self._facts = step_facts.Change()
 
@@ -157,18 +158,19 @@ class UnitOfWork:
         return self._allowance.account[0] != self.duel or no_steps or len(self.records) > _ONE_MOVE
 
     @property
-    def reveals(self) -> bool:
-        return self.state.revealed_at > self._start.revealed_at
-
-    @property
     def premises(self) -> object:
         """What it was decided on. If it is overtaken, these have changed."""
-        return self._continued and self._continued.loaded, self._ended
+        return self._continued and self._continued.loaded
 
     @property
-    def may_publish(self) -> bool:
-        commits = self._continued is not None and self.state.commitment != self._start.commitment
-        return self.state.game.outcome is not None or self.reveals or commits
+    def publishes(self) -> int | None:
+        """The step up to which saving it makes the duel's own secrets public."""
+        state, start, stored = self.state, self._start, self._continued
+        # A duel that ended before schema 3, and was still secret then, stays so until its reveal.
+        waits = stored and start.game.outcome and stored.loaded.published < start.step
+        if state.game.outcome and self.records and not waits:
+            return state.step
+        return state.revealed_at if state.revealed_at > start.step else None
 
     def decide(self, given: Input, author: str, origin: str = "typed") -> Sequence[Event]:
         """Add a step, or raise its refusal."""
@@ -201,6 +203,8 @@ class UnitOfWork:
         )
         self._grow(len(self.records) + 1, len(f"{record.input}{text}".encode()) + _ENVELOPE_BYTES)
         self.records.append(record)
+        if not self._continued or state.commitment != self._start.commitment:
+            self.commitments.setdefault(state.commitment, state.step)
         self._history.advance(state)
         self._prev = record.hash
 
@@ -210,6 +214,10 @@ class UnitOfWork:
         if self._allowance:
             self._allowance.check_request(steps, self._size + size)
         self._size += size
+
+    def check_room(self, size: int) -> None:
+        if self._allowance:
+            self._allowance.check_request(len(self.records) + 1, self._size + size)
 
     def step_at(self, step: int) -> Record:
         """The step itself, never a fork's record."""
@@ -221,13 +229,8 @@ class UnitOfWork:
         """The commitment to this seed, or to a new one."""
         seed = chosen or dice.new_seed()
         commitment = dice.commitment_of(seed)
-        if chosen and commitment not in self._new_seeds:
-            self._note_use(commitment)
-        self._seeds[commitment] = self._new_seeds[commitment] = seed
+        self._seeds[commitment] = self.new_seeds[commitment] = seed
         return commitment
-
-    def _note_use(self, commitment: str) -> None:
-        self._due += publication.due_before_using(self._tx, self._cache, commitment)
 
     def seed(self) -> str | None:
         """None for a duel that was moved here without it."""
@@ -243,7 +246,9 @@ class UnitOfWork:
         return self._seeds[commitment]
 
     def change_seed(self, seed: str | None = None) -> Sequence[Event]:
-        return self.decide(inputs.Commit(self.keep_seed(seed)), REFEREE)
+        commitment = self.keep_seed(seed)
+        known = bool(seed and self.base and self.base.seed_published(commitment))
+        return self.decide(inputs.Commit(commitment, known), REFEREE)
 
     def give_orders(self, fighter: str, moves: tuple[str, ...], author: str) -> None:
         self._grow(len(self.records), len("".join(moves).encode()) + _ENVELOPE_BYTES)
@@ -289,14 +294,6 @@ class UnitOfWork:
     def finish(self) -> None:
         """Do all the reading and folding that `save` needs, so that it holds the lock only to write."""
         state, start = self.state, self._start
-        branches = self._continued is None or state.undone_at > start.step
-        if self.base and (branches or start.game.outcome):
-            held = Secrets(self.base)
-            self._due += held.due_before_playing_on(start.step)
-            if self.base.now.game.outcome and branches and not held.public:
-                # It can be overtaken after it has written, so it shares no commit.
-                budget.give_up()
-                self._ended = self.base.root, publications.ended(held.family)
         due = {each.step: each for each in self.records if each.step % snapshots.EVERY == 0 and each.step}
         # After an undo, or a long refold, the next reader should not have to go back as far.
         far = state.undone_at > start.step or (self.base and self.base.refolded > snapshots.EVERY)
@@ -321,9 +318,9 @@ class UnitOfWork:
         return stream
 
     def save(self, tx: Transaction) -> None:
-        """The writer must hold the duel's lock, or for a new one `IMPORTS` and that of the duel it forks."""
+        """The writer must hold the duel's lock, or for a new one `IMPORTS`."""
         self._append(tx)
-        for commitment, seed in self._new_seeds.items():
+        for commitment, seed in self.new_seeds.items():
             ledgers.keep_seed(tx, commitment, seed)
         for orders in self._new_orders:
             ledgers.keep_orders(tx, self.duel, *orders)
@@ -338,27 +335,15 @@ class UnitOfWork:
         step_facts.add(tx, self.duel, self._facts)
         if self._allowance and self.is_charged:
             self._allowance.charge(tx, self._size, None if self._continued else self.duel)
-        self._order_with_endings(tx)
-        publication.keep(tx, self._due)
+        for taken in self.commitments.items():
+            publications.claim(tx, self.duel, *taken)
+        publications.hold(tx, self.duel, self.holdings)
+        if (step := self.publishes) is not None:
+            publications.publish(tx, self.duel, step)
         self._cache.keep(self._prev, self.ruleset, self.state)
-
-    def _order_with_endings(self, tx: Transaction) -> None:
-        """A relative's end may have made the duel public, which this fork or undo would hide again."""
-        if self._ended:
-            root, ended = self._ended
-            publications.take_turn(tx)
-            if publications.ended(publications.family(tx, root)) - ended - {self.duel}:
-                raise Overtaken
-        elif self._continued and self.state.game.outcome and not self._start.game.outcome:
-            publications.take_turn(tx)
 
     def _append(self, tx: Transaction) -> None:
         if (read := self._continued) is None:
-            # A fork of a duel that has ended meanwhile would hide what that made public.
-            if self.base and log.head(tx, self.base.duel) != self.base.head:
-                summary = derived.summary(tx, self.base.duel)
-                if summary and summary.outcome and not self.base.now.game.outcome:
-                    raise Overtaken
             return log.append(tx, self.duel, None, self.records)
         # Orders move no head, and may have come under this very key.
         if (self._orders or self.retry) and ledgers.orders_given(tx, self.duel) != read.loaded.orders_given:

@@ -1,8 +1,9 @@
 """A line of play that is in memory, such as a file's, read as a stored one is."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import cast
 
 from msgspec.structs import replace
@@ -33,7 +34,8 @@ class Unstored(Stream):
     def __init__(self, line: Sequence[Record], name: str | None, comments: Iterable[CommentRow]) -> None:
         self._line, self._steps_of = line, [record.step for record in line]
         self.ancestry = [record for record in reversed(line) if record.parent is not None]
-        loaded = log.Loaded(line[-1], Label(name), -1, None, None, False, 0, bool(self.ancestry), None, False)
+        is_fork = bool(self.ancestry)
+        loaded = log.Loaded(line[-1], Label(name), -1, None, None, False, False, 0, is_fork, None, False)
         super().__init__(NO_STORE, line[-1].duel_id, loaded=loaded)
         self.ruleset, self._sound_head = get_ruleset(decode_opened(line[0].events).ruleset), line[-1]
         self._comments: dict[int, list[CommentRow]] = {}
@@ -53,6 +55,11 @@ class Unstored(Stream):
 
     def seed_published(self, commitment: str) -> bool:
         return False
+
+    @cached_property
+    def published(self) -> Mapping[str, int]:
+        """Whoever has the file can read all of it, so its ending counts for its ancestors too."""
+        return dict.fromkeys(self.reach, log.END if self.now.game.outcome else self.now.revealed_at)
 
     def check_chain(self) -> None:
         pass

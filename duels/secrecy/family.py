@@ -10,6 +10,7 @@ from ...store.record import Record
 from ..repository import budget, lookup
 from ..repository.lookup import Listing
 from ..repository.stream import Stream
+from .holdings import marked
 from .seat_view import SeatView
 
 
@@ -34,10 +35,6 @@ def _seat_there(seat: str, token: str) -> str:
     return seat if token in (REFEREE, seat) else token if seat == REFEREE else SPECTATOR
 
 
-def _shared(one: Stream, other: Stream) -> int:
-    return max(min(last, other.reach[duel]) for duel, last in one.reach.items() if duel in other.reach)
-
-
 def variations(view: SeatView, opened: Mapping[str, str] | None = None) -> Iterator[Variation]:
     """The root first, and each fork after its parent. The view's own duel is always among them.
 
@@ -46,16 +43,13 @@ def variations(view: SeatView, opened: Mapping[str, str] | None = None) -> Itera
     asked = view.stream
     forks = {each.duel_id: each for each in log.descendants(asked.tx, asked.root)}
     ancestries: dict[str | None, list[Record]] = {}
-    for listing in lookup.tree(asked.tx, asked.duel):
+    for listing in marked(asked.tx, lookup.tree(asked.tx, asked.duel)):
         budget.pause(asked.tx)
         duel = listing.id
         ancestries[duel] = [forks[duel], *ancestries[listing.parent]] if listing.parent else []
         if duel == asked.duel:
             yield Variation(listing, view.seat, ancestries[duel])
         elif opened is None or duel in opened:
-            found = Variation(
-                listing, _seat_there(view.seat, opened[duel] if opened else REFEREE), ancestries[duel]
-            )
-            stream = found.stream(asked)
-            if found.seat == REFEREE or not view.secrets.of(stream).foretells(_shared(asked, stream) + 1):
-                yield found
+            seat = _seat_there(view.seat, opened[duel] if opened else REFEREE)
+            if seat == REFEREE or not listing.private:
+                yield Variation(listing, seat, ancestries[duel])

@@ -1,6 +1,6 @@
 """What a seat may see. Every output and every refusal is filtered here, and nowhere else."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
@@ -10,24 +10,26 @@ from msgspec import Struct
 
 from ...commands.names import find_name, name_key
 from ...commands.questions import MoveQuestion
-from ...errors import MalformedInput, NotFound, expect_type, quote
+from ...errors import Damaged, MalformedInput, NotFound, expect_type, quote
 from ...events.common import Event, SecretEvent
 from ...events.inputs import REFEREE, SPECTATOR, FighterInput, Input
 from ...events.table import Hidden, SecretNoted
 from ...projections.narration import listed
-from ...store import ledgers, log, publications
+from ...store import ledgers, log
 from ...store.chain import is_sealed
 from ...store.comments import CommentRow
 from ...store.record import Record
 from ..decider.state import DuelState
 from ..repository.codec import decode_input
-from ..repository.outline import Decoded, Outline, Place, commitment_in
-from ..repository.publication import Secrets
-from ..repository.stream import UNPLAYABLE, Stream
+from ..repository.outline import Decoded, Outline, commitment_in
+from ..repository.stream import Stream
 from ..repository.undos import lasts
 from ..repository.unit_of_work import Orders, UnitOfWork
+from . import holdings
 
 _SECRET = (SecretEvent, SecretNoted)
+#: The last public step of each duel that has one.
+Published = Mapping[str, int]
 
 
 class Seen(Struct, frozen=True, gc=False):
@@ -38,14 +40,17 @@ class Seen(Struct, frozen=True, gc=False):
     #: The first of its events that is hidden. The step is then sealed: its input and salt are hidden too.
     sealed: Hidden | None
     undone: bool
-    #: The referee has said `reveal` since.
-    revealed: bool
     #: It is undone because an amendment has entered it again.
     moved: bool = False
 
     @property
     def input(self) -> Input | None:
         return None if self.sealed else decode_input(self.record.input)
+
+    @property
+    def hides(self) -> bool:
+        """It had a secret when it was played."""
+        return any(isinstance(each, SecretEvent | Hidden) for each in self.events)
 
     @property
     def fighter(self) -> str | None:
@@ -91,16 +96,18 @@ def _covered(event: Event, seat: str, everything: bool, reads_notes: bool) -> Ev
     )
 
 
-def _see(record: Record, events: Sequence[Event], outline: Outline, seat: str, public_until: int) -> Seen:
+def _see(record: Record, events: Sequence[Event], outline: Outline, seat: str, published: Published) -> Seen:
     step, stands = record.step, outline.stands(record.step)
     if record.parent is not None:
-        return Seen(record, events, None, not stands, step < outline.revealed_at)
+        return Seen(record, events, None, not stands)
     # Whoever forks a public duel referees the fork, but gains nothing of the first referee's.
     reads_notes = seat == REFEREE and step > outline.guest_fork_at
     sealed = None
     # The referee sees it all, unless this is a copy that came sealed.
     if not reads_notes or is_sealed(record):
-        everything = seat == REFEREE or step <= public_until or outline.is_open(step)
+        everything = (
+            seat == REFEREE or step <= published.get(record.duel_id, -1) or outline.is_disclosed(step)
+        )
         events = list(events)
         for index, event in enumerate(events):
             if isinstance(event, _SECRET):
@@ -108,34 +115,61 @@ def _see(record: Record, events: Sequence[Event], outline: Outline, seat: str, p
             if sealed is None and type(event) is Hidden:
                 sealed = event
     undone = not stands and not lasts(record)
-    return Seen(
-        record, events, sealed, undone, step <= outline.revealed_at, undone and step in outline.repeated
-    )
+    return Seen(record, events, sealed, undone, undone and step in outline.repeated)
 
 
-def project(steps: Sequence[Decoded], seat: str, public_until: int = -1) -> Iterator[Seen]:
+def project(steps: Sequence[Decoded], seat: str, published: Published) -> Iterator[Seen]:
     """A whole line of play that is in memory, as one seat sees it."""
     outline = Outline(steps)
-    return (_see(record, events, outline, seat, public_until) for record, events in steps)
+    return (_see(record, events, outline, seat, published) for record, events in steps)
+
+
+def host_seat(names: Iterable[str], bots: Container[str], private: bool) -> str:
+    """The view of whoever runs the store. They may be playing a bot, so must not see its hand unasked."""
+    people = [name for name in names if name not in bots]
+    return REFEREE if private or not bots else people[0] if len(people) == 1 else SPECTATOR
 
 
 class SeatView:
-    """One stored duel, from one seat."""
+    """One stored duel, from one seat. With None, the spectator's, or a private duel's referee's."""
 
-    def __init__(self, stream: Stream, seat: str) -> None:
-        self.stream, self.secrets = stream, Secrets(stream)
+    def __init__(self, stream: Stream, seat: str | None) -> None:
+        self.stream = stream
+        secret = holdings.still_secret(stream.tx, stream.holdings, stream.cache)
+        self._holds_a_secret, owners = bool(secret), holdings.owners(secret)
+        self.private = bool(owners)
+        seat = (REFEREE if owners else SPECTATOR) if seat is None else seat
         expect_type(seat, str, "a seat")
         # An onlooker's seat is known without folding the duel.
         self.seat = read_seat(seat, () if name_key(seat) in (REFEREE, SPECTATOR) else stream.now.game.names)
+        if owners and self.seat != REFEREE:
+            raise holdings.refusal(stream.duel, owners)
 
-    @cached_property
-    def public_until(self) -> int:
-        """The last step in which this seat sees every fighter's secrets."""
-        return log.END if self.seat == REFEREE else self.secrets.public_until
+    @classmethod
+    def of_host(cls, stream: Stream, seat: str | None) -> "SeatView":
+        """With None, the referee's, unless a bot has a seat."""
+        view = cls(stream, seat)
+        if seat is None:
+            view.seat = REFEREE
+            # What is left of a damaged duel can still be shown.
+            with suppress(Damaged):
+                view.seat = host_seat(stream.now.game.names, stream.now.bots, view.private)
+        return view
+
+    @property
+    def published(self) -> Published:
+        """A duel's own ending must not show what it holds of another's."""
+        return {} if self._holds_a_secret else self.stream.published
+
+    @property
+    def public(self) -> bool:
+        """It is over, and hides nothing but private notes."""
+        stream = self.stream
+        return self.published.get(stream.duel, -1) >= stream.head.step and stream.now.game.outcome is not None
 
     def _seen(self, steps: Iterable[Decoded], outline: Outline) -> Iterator[Seen]:
-        until = self.public_until
-        return (_see(record, events, outline, self.seat, until) for record, events in steps)
+        published = self.published
+        return (_see(record, events, outline, self.seat, published) for record, events in steps)
 
     def records(self, first: int = 0) -> Iterator[Seen]:
         return self._seen(self.stream.steps(first), self.stream.outline(first))
@@ -148,9 +182,9 @@ class SeatView:
 
     def walk(self, first: int = 0, last: int = log.END) -> Iterator[tuple[Seen, DuelState, DuelState]]:
         """Each record as it is seen, with the whole state before and after it."""
-        outline, seat, until = self.stream.outline(first), self.seat, self.public_until
+        outline, seat, published = self.stream.outline(first), self.seat, self.published
         for record, events, before, after in self.stream.walk(first, last, outline):
-            yield _see(record, events, outline, seat, until), before, after
+            yield _see(record, events, outline, seat, published), before, after
 
     def without_secrets(self, events: Sequence[Event]) -> list[Event]:
         """Of a step that may not be stored yet, so that nothing is known to have opened it."""
@@ -170,9 +204,13 @@ class SeatView:
         )
 
     def sees_all(self, state: DuelState) -> bool:
-        if self.seat == REFEREE or state.exposed:
+        if self.seat == REFEREE or self._is_exposed(state):
             return True
-        return state.step <= max(self.stream.now.revealed_at, self.public_until)
+        # A fork's own record comes after the step that it leaves.
+        return state.step <= self.published.get(self.stream.recorded_by(state.step + 1), -1)
+
+    def _is_exposed(self, state: DuelState) -> bool:
+        return state.exposed and not self._holds_a_secret
 
     def may_see(self, question: MoveQuestion) -> bool:
         return may_see(self.seat, question)
@@ -192,7 +230,7 @@ class SeatView:
 
     def _blanked(self, seat: str, state: DuelState) -> Any:
         fighter = None if seat == SPECTATOR else seat
-        return state.game if state.exposed else self.stream.ruleset.view(state.game, fighter)
+        return state.game if self._is_exposed(state) else self.stream.ruleset.view(state.game, fighter)
 
     def known_questions(self, state: DuelState) -> list[MoveQuestion]:
         """The awaited choices whose moves this seat knew."""
@@ -215,23 +253,19 @@ class SeatView:
 
     def seed(self, seen: Seen, *, with_secrets: bool = False) -> str | None:
         """The seed that this record commits to, if it may leave the store."""
-        if (commitment := commitment_in(seen.events)) is None:
-            return None
-        at = seen.record.step, seen.record.parent is not None
-        if self.seat == REFEREE:
-            free = with_secrets or not self._is_live(commitment, at)
-        else:
-            free = at[0] <= self.public_until or (seen.revealed and self.secrets.opens_seed(commitment, at))
-        return ledgers.seed(self.stream.tx, commitment) if free else None
+        commitment = commitment_in(seen.events)
+        if commitment and (with_secrets or self.stream.seed_published(commitment)):
+            return ledgers.seed(self.stream.tx, commitment)
+        return None
 
-    def _is_live(self, commitment: str, at: Place) -> bool:
-        """The referee may have a seed that is not public yet, once nothing hidden hangs on it."""
-        held = self.secrets.holds_seed(commitment, at)
-        with suppress(*UNPLAYABLE):
-            if held:
-                return not self.secrets.public
-            # Its own steps count for more than its summary does.
-            now = self.stream.now
-            own = now.game.outcome is None and now.commitment == commitment and not now.known
-            return own and not publications.has_seed(self.stream.tx, commitment)
-        return held
+    def knows_dice(self, state: DuelState) -> bool:
+        """Whether its seed was public while it was played, or is another duel's and has become so."""
+        stream, commitment = self.stream, state.commitment
+        borrowed = any(e.commitment == commitment and e.first <= state.step for e in stream.holdings)
+        playing = state.game.outcome is None and state.step == stream.head.step
+        return (borrowed or playing) and stream.seed_published(commitment)
+
+    def knows_cards(self, state: DuelState) -> bool:
+        """Whether it is a fork with cards that can be looked up in another duel."""
+        held = any(not each.commitment for each in self.stream.holdings) and not self._holds_a_secret
+        return held and bool(self.stream.ruleset.deck) and state.step >= self.stream.forked_at

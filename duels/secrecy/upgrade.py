@@ -1,8 +1,88 @@
-"""Records, once, what stores before schema 3 left to be worked out."""
+"""Records, once, what stores before schema 3 left to be worked out. What was secret in them stays so."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from ...errors import DuellogError
+from ...events.inputs import REFEREE, Fork
+from ...store import derived, log, publications, sequence
 from ...store.backend import Progress
+from ...store.record import Record
 from ...store.transaction import Transaction
+from ..repository.cache import StateCache
+from ..repository.codec import UNDECODABLE, decode_input
+from ..repository.stream import Stream
+from . import arrivals
+
+_UNREADABLE = (DuellogError, *UNDECODABLE)
+
+
+class _Family:
+    def __init__(self, tx: Transaction, root: str, order: dict[str, int]) -> None:
+        forks = (each.duel_id for each in log.descendants(tx, root))
+        #: Each comes after its parent, and after any that it followed.
+        self.duels = [root, *sorted(forks, key=lambda duel: order.get(duel, log.END))]
+        summaries = {duel: derived.summary(tx, duel) for duel in self.duels}
+        self.live = {duel for duel, summary in summaries.items() if not (summary and summary.outcome)}
 
 
 def record_secrets(tx: Transaction, schema: int, progress: Progress) -> None:
-    """Nothing is recorded yet: readers still work it out."""
+    order = {duel: place for place, duel in enumerate(sequence.oldest_first(tx))}
+    cache, done = StateCache(), 0
+    for root in (duel for duel in order if log.fork_of(tx, duel) is None):
+        family, streams = _Family(tx, root, order), []
+        for duel in family.duels:
+            with suppress(*_UNREADABLE):
+                arrivals.claim_seeds(stream := Stream(tx, duel, cache))
+                streams.append(stream)
+        for stream in streams:
+            with suppress(*_UNREADABLE):
+                _keep_public(stream, [each for each in streams if each.duel in family.live], streams, schema)
+        for index, stream in enumerate(streams):
+            held = arrivals.held(stream, [each.duel for each in streams[:index]])
+            # A fork that only holds the secrets of a duel that has ended plays on as it did.
+            older = (replace(e, private=e.private and e.owner in family.live) for e in held)
+            publications.hold(tx, stream.duel, older)
+        done += len(family.duels)
+        progress(min(done, len(order)), len(order))
+
+
+def _keep_public(stream: Stream, live: Sequence[Stream], family: Sequence[Stream], schema: int) -> None:
+    tx, written = stream.tx, stream.loaded.published
+    reveals = [(step, commitment) for step, commitment, reveal in arrivals.seed_steps(stream) if reveal]
+    for step, commitment in reveals:
+        # Schema 2 kept back any earlier seed that a relative still needed, and wrote the others down.
+        publications.publish(tx, stream.duel, step, None if schema == 1 else ())
+        publications.publish_seed(tx, commitment)
+    if stream in live or written == stream.head.step:
+        return
+    if (written >= 0 and stream.now.undone_at <= written) or not _waits(stream, live, family, schema):
+        publications.publish(tx, stream.duel, stream.head.step)
+
+
+def _waits(stream: Stream, live: Sequence[Stream], family: Sequence[Stream], schema: int) -> bool:
+    """Whether a finished duel was still secret, for an unfinished one's sake."""
+    tx, line = stream.tx, [each for each in family if each.duel in stream.reach]
+    seeds = {seed for e in line for step, seed, _ in arrivals.seed_steps(e) if step <= stream.reach[e.duel]}
+    if any(derived.seed_in_play(tx, each) and not publications.has_seed(tx, each) for each in seeds):
+        return True
+    if not live or schema > 1:
+        return bool(live)
+    public = publications.published(tx, [*stream.reach])
+    secret = [(stream.recorded_by(step), step) for step in stream.outline().undisclosed]
+    revealed = any(reveal for each in family for *_, reveal in arrivals.seed_steps(each))
+    return any(
+        public.get(owner, -1) < step <= other.reach.get(owner, -1)
+        for other in live
+        if not any(_left_when_public(fork, stream, revealed) for fork in other.ancestry)
+        for owner, step in secret
+    )
+
+
+def _left_when_public(fork: Record, finished: Stream, revealed: bool) -> bool:
+    """Known dice show that, unless a reveal gave them. A guest forked only what was public."""
+    given = decode_input(fork.input)
+    known = isinstance(given, Fork) and given.known and (fork.author != REFEREE or not revealed)
+    return known and fork.time > finished.head.time

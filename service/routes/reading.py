@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from os import SEEK_END
 from typing import IO, Annotated, cast
+from urllib.parse import quote as url_quote
 
 from litestar import Response, get
 from litestar.params import FromPath, HeaderParameter, QueryParameter
@@ -12,7 +13,7 @@ from msgspec import Raw
 
 from ...api import DuelLog
 from ...duels.audit.report import Audit
-from ...duels.formats.export import RECORDS, read_format
+from ...duels.formats.export import read_format, read_options
 from ...duels.handlers.exporting import Tree, exported, spooled, to_chart
 from ...duels.queries.diff import Diff
 from ...duels.queries.position import Choice, Position, Sheets
@@ -23,7 +24,7 @@ from ...duels.repository.unit_of_work import Orders
 from ...errors import Forbidden, MalformedInput, NotFound, quote
 from ...events.inputs import REFEREE, SPECTATOR
 from ..auth import After, As, At, Call, Caller, Limit
-from ..exports import chart_of, disposition, seats_opened
+from ..exports import chart_of, disposition
 from ..jobs import QUEUE_EACH, TooLong
 from ..middleware import PIECE
 from ..schemas import Duels, Steps
@@ -158,9 +159,7 @@ async def export(
     format: Annotated[str, QueryParameter(description=", ".join(FILES))] = "duel",
     seat: Annotated[
         str | None,
-        QueryParameter(
-            name="as", description="Left out, the token's seat for duel and jsonl, else `spectator`."
-        ),
+        QueryParameter(name="as", description="Left out, `spectator`."),
     ] = None,
     first: Annotated[int, QueryParameter(name="from")] = 0,
     limit: Annotated[int | None, QueryParameter(description="The length of a post.")] = None,
@@ -176,24 +175,23 @@ async def export(
     format, owner = read_format(format), caller.holders[0] == THE_OWNER
     if with_secrets and not owner:
         raise Forbidden("Only the owner may take a live seed out of the store.")
-    seat = SPECTATOR if seat is None and format not in RECORDS else seat
+    format, seat = read_options(format, seat, first, limit, with_secrets, tree)
     seat = await caller.looking_as(seat)
-    options = (
-        format,
-        seat,
-        first,
-        limit,
-        with_secrets,
-        owner,
-        await _tree(caller, format, seat) if tree else None,
-    )
-    file = await caller.read_long(lambda: spooled(exported(caller.service.repository, caller.duel, *options)))
+    options = format, seat, first, limit, with_secrets, await _tree(caller, format, seat) if tree else None
+    pieces = exported(caller.service.repository, caller.duel, *options, owner=owner)
+    file = await caller.read_long(spooled, pieces)
     media_type, ending = FILES[format]
     headers = {
         "Content-Type": media_type + "; charset=utf-8" * media_type.startswith("text/"),
         "Content-Length": str(file.seek(0, SEEK_END)),
         "Content-Disposition": disposition(await caller.read(_title, caller), caller.duel, ending),
     }
+    if caller.seat == REFEREE:
+        lacks = caller.service.log.left_out
+        told = await caller.read_long(
+            lacks, caller.duel, format, seat=seat, with_secrets=with_secrets, tree=tree
+        )
+        headers |= {"Left-Out": url_quote(told, safe=" ,.:'")} if told else {}
     return cast(Response[str], Stream(_pieces(file), headers=headers))
 
 
@@ -207,7 +205,7 @@ def _title(caller: Caller) -> str:
 
 async def _tree(caller: Caller, format: str, seat: str) -> Tree:
     service = caller.service
-    opened = await caller.read_long(seats_opened, service.access.store, caller.holders, caller.duel)
+    opened = await caller.read_long(service.access.seats_opened, caller.holders, caller.duel)
     lines = await caller.read_long(to_chart, service.repository, caller.duel, format, seat, opened)
     most, charts = caller.allowance.limits.analyses if caller.allowance else QUEUE_EACH, {}
     for duel, its_seat in lines.items():

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from litestar import get, post
 from litestar.params import FromPath, FromQuery, QueryParameter
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from ...api import DuelLog
 from ...commands.readings import Reading
@@ -16,7 +16,6 @@ from ...duels.handlers import entering
 from ...duels.queries.fighters import place_of
 from ...duels.queries.reference import Rules
 from ...duels.queries.stats import Stats
-from ...events.inputs import SPECTATOR
 from ..auth import OWNER_ONLY, After, Call, Limit
 from ..schemas import RETRY, Audits, Created, Duels, Fighters, New, Read
 from ..tokens import Holder
@@ -68,14 +67,10 @@ async def list_duels(
 
 @post("/duels", opt=OWNER_ONLY)
 async def new(request: Call, data: New) -> Created:
-    """Set a duel up. Where a bot has a seat, the answer is a spectator's: the owner may be playing it."""
+    """Set a duel up. Where a bot has a seat, the answer hides its hand: the owner may be playing it."""
     service, options = request.user.service, asdict(data)
     key = options.pop("key")
-    made = await created(request, key, partial(entering.new, service.repository, **options), service.run.long)
-    if made.bots:
-        seen = await service.run.long(service.log.show, made.id, at=made.step, seat=SPECTATOR)
-        return Created(**asdict(replace(seen, notice=made.notice)), links=made.links)
-    return made
+    return await created(request, key, partial(entering.new, service.repository, **options), service.run.long)
 
 
 @get("/fighters", opt=OWNER_ONLY)

@@ -12,6 +12,7 @@ from ...duels.queries.position import Position
 from ...duels.repository.allowance import OverLimit
 from ...duels.repository.lookup import Listing
 from ...errors import MalformedInput
+from ...events.inputs import REFEREE
 from ..auth import PLAYERS_ONLY, REFEREE_ONLY, As, Call, Caller
 from ..schemas import MOST_LINES, Archive, Created, Fork, Inputs, Rename
 from .links import created, links
@@ -56,13 +57,16 @@ async def do(request: Call, data: Inputs, seat: As = None) -> Position:
 
 @post("/fork")
 async def fork(request: Call, data: Fork) -> Created:
-    """Start a new line of play. Until a duel's secrets are public, only its referee may."""
+    """Start a new line of play. Until a duel's secrets are public, only its referee may. A private one has no links."""
     caller = request.user
 
     def made() -> Position:
         then = [line for _, line in _lines(caller, data.then)]
         options = data.at, data.name, data.dice, then, data.rules, data.set, data.follow
-        return forking.fork(caller.service.repository, caller.duel, *options, caller.seat, caller.allowance)
+        seats = caller.service.access.seats_opened(caller.holders, caller.duel)
+        refereed = None if seats is None else [duel for duel, seat in seats.items() if seat == REFEREE]
+        sender = caller.seat, caller.allowance, refereed
+        return forking.fork(caller.service.repository, caller.duel, *options, *sender)
 
     return await created(request, data.key, made, caller.write)
 

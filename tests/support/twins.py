@@ -117,7 +117,7 @@ class Twins(ExitStack):
     def rows(self, duel, twin, seat):
         key = duel, twin, seat
         if key not in self._rows:
-            text = self.logs[twin].export(duel.ids[twin], "jsonl", seat=seat, whole_ancestors=False)
+            text = self.logs[twin].export(duel.ids[twin], "jsonl", seat=seat)
             self._rows[key] = [json.loads(line) for line in text.splitlines()]
         return self._rows[key]
 

@@ -1,0 +1,43 @@
+"""Enters a duel's later inputs again, for an amendment or for a fork that follows it."""
+
+from collections.abc import Iterator, Sequence
+
+from ...commands.questions import RollQuestion
+from ...errors import OutOfTurn
+from ...events import inputs
+from ...events.common import DiceRolled, Event
+from ..repository.codec import decode_input
+from ..repository.unit_of_work import UnitOfWork
+from ..secrecy.seat_view import SeatView, Seen
+from .requests import is_seeded
+
+
+def later_steps(view: SeatView, step: int) -> Iterator[Seen]:
+    """Those that play went on with after `step`: no undo, nor anything that one took back.
+
+    If `step` was itself taken back, they are the ones that followed it until then.
+    """
+    if step >= view.stream.head.step:
+        return
+    line = view.stream.outline(step).going_on_from(step)
+    last = max(line)
+    for seen in view.records(step + 1):
+        given, record = seen.input, seen.record
+        if record.step > last:
+            return
+        stands = record.step in line or isinstance(given, inputs.LASTING)
+        if stands and given and record.parent is None and not isinstance(given, inputs.Undo):
+            yield seen
+
+
+def enter_again(work: UnitOfWork, old: Seen, origin: str) -> Sequence[Event]:
+    """A roll must be for the same purpose as before, and a seeded one must be what the seed gives now."""
+    given = decode_input(old.record.input)
+    if isinstance(given, inputs.Roll):
+        purpose = next((each.purpose for each in old.events if isinstance(each, DiceRolled)), None)
+        question = work.ruleset.question_for(work.state.game, given.fighter)
+        if isinstance(question, RollQuestion) and purpose not in (None, question.purpose):
+            raise OutOfTurn(f"{given.fighter} is now to roll for {question.purpose}, not for {purpose}.")
+    if origin == "seeded" and not is_seeded(work, given):
+        raise OutOfTurn("Other dice or cards are due there now.")
+    return work.decide(given, old.record.author, origin)
