@@ -57,7 +57,7 @@ async def do(request: Call, data: Inputs, seat: As = None) -> Position:
 
 @post("/fork")
 async def fork(request: Call, data: Fork) -> Created:
-    """Start a new line of play. Until a duel's secrets are public, only its referee may. A private one has no links."""
+    """Start a new line of play. Only the referee forks an unfinished duel. A private fork has no links."""
     caller = request.user
 
     def made() -> Position:
