@@ -17,6 +17,10 @@ class Notifying(Opened):
     def remove_address(self, id: str) -> Address:
         return addresses.remove(self._repository.store, id)
 
+    def resume_addresses(self) -> list[Address]:
+        """Let the addresses that came with a copy of the store be sent to. Returns those that were paused."""
+        return addresses.resume(self._repository.store)
+
     def announce(self, *, wait: bool = False) -> int:
         """Send what is due, as a server does, and count the messages. With `wait` it never ends."""
         from ..duels.notifying.delivery import Announcer

@@ -10,6 +10,8 @@ from ..duels.audit.report import Audit
 from ..duels.notation.text import opened
 from ..duels.repository import lookup
 from ..duels.repository.rebuild import Rebuilt
+from ..duels.repository.repository import existing_store, with_derived_rows
+from ..duels.secrecy.upgrade import record_secrets
 from ..errors import placed
 from ..events.inputs import REFEREE
 from ..store.backup import Backup, back_up
@@ -56,7 +58,17 @@ class Upkeep(Opened):
         `to` is a new SQLite file, a folder to make one in, or the URL of an empty PostgreSQL database.
         `progress` is told how much is done, and of how much.
         """
-        return back_up(self._repository.store, to, progress)
+        return self.backup_of(self._repository.store.original.address, to, progress=progress)
+
+    @staticmethod
+    def backup_of(
+        db: str | os.PathLike[str] | None,
+        to: str | os.PathLike[str],
+        *,
+        progress: Callable[[int, int], object] | None = None,
+    ) -> Backup:
+        """`backup`, of a store that is not open. It only reads, so an older one is not upgraded."""
+        return back_up(existing_store(db), to, with_derived_rows(record_secrets), progress)
 
     def rebuild(self, *, progress: Callable[[int, int], object] | None = None) -> Rebuilt:
         """Remake every derived table from the steps, while play goes on, and name the damaged duels."""

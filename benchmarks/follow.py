@@ -122,7 +122,7 @@ def do(new, duels, options):
         with ExitStack() as stack:
             databases = [new() for _ in range(3)]
             logs, seconds = [stack.enter_context(each.open()) for each in databases], [0.0] * 3
-            databases[2].stop_numbering()
+            logs[2]._repository.store.backend.number = lambda *_: None
             calls = []
             for number, (ruleset, fighters, seed, lines) in enumerate(scripts):
                 for log in logs:
@@ -150,8 +150,8 @@ def _nothing_new(log, last):
 def _filled(database, duels, size):
     """With the tables of schema 1, and copies of the ten shortest duels. It returns how many steps it has."""
     with closing(Store(database.where)) as store:
-        database.downgrade()
         add_copies(store, sorted(duels, key=lambda duel: len(duel.steps))[:10], size, Random(size))
+    database.downgrade()
     return database.sql("SELECT count(*) FROM steps")[0][0]
 
 

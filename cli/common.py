@@ -1,5 +1,6 @@
 """The options and arguments that commands share, and the store that they open."""
 
+import logging
 import shlex
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -22,18 +23,26 @@ def given_db(context: typer.Context) -> str | None:
     return db
 
 
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage())
+
+
 def opened(db: str | None) -> "DuelLog":
     """Opening an older store upgrades it, which can take minutes and so is shown."""
     from ..api import DuelLog
 
     def upgrading(done: int, total: int) -> None:
         if not bars:
-            complain("Upgrading the store, once. It is safe to interrupt.")
+            complain("Upgrading the store. It is safe to interrupt.")
             bars.append(stack.enter_context(progress("Upgrading")))
         bars[0](done, total)
 
     bars: list[Callable[[int, int], object]] = []
     with ExitStack() as stack:
+        logger = logging.getLogger("duellog.store")
+        logger.addHandler(notices := _Notices())
+        stack.callback(logger.removeHandler, notices)
         return DuelLog(db, progress=upgrading)
 
 

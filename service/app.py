@@ -78,8 +78,7 @@ def app_of(service: Service) -> Litestar:
         watching = asyncio.create_task(service.feeds.watch())
         service.seats.start()
         announcer = Announcer(service.repository)
-        if not service.access.store.outdated:
-            threading.Thread(target=announcer.run, kwargs={"wait": True}, daemon=True).start()
+        threading.Thread(target=announcer.run, kwargs={"wait": True}, daemon=True).start()
         try:
             yield
         finally:

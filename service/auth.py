@@ -44,11 +44,11 @@ After = Annotated[str | None, QueryParameter(description="The `next` of the page
 class Service:
     """The parts of one server. `owners_digest` is set where it was given the owner's token."""
 
-    def __init__(
-        self, log: DuelLog, db: str, url: str | None, owners_digest: str | None, limits: LinkLimits
-    ) -> None:
-        self.log, self.db, self.url, self.limits = log, db, url, limits
+    def __init__(self, log: DuelLog, url: str | None, owners_digest: str | None, limits: LinkLimits) -> None:
+        self.log, self.url, self.limits = log, url, limits
         self.repository, self.usage = repository_of(log), Usage()
+        #: What worker processes open the store by.
+        self.db = self.repository.store.backend.address
         self.access = Access(self.repository, owners_digest)
         local = isinstance(self.access.store.backend, SQLite)
         self.run = Executors(networked=not local)
@@ -57,7 +57,7 @@ class Service:
         self.analysis = JobQueue("Too much analysis is waiting already.")
         # A bot's move is play, so it has a process of its own and never waits for analysis.
         self.bots = JobQueue("Too many bots are waiting to move already.")
-        self.seats = Seats(self.repository, db, self.run, self.commits, limits)
+        self.seats = Seats(self.repository, self.db, self.run, self.commits, limits)
 
 
 @dataclass(frozen=True)

@@ -117,7 +117,7 @@ def serve(
     link_limits = read_limits(limits)
     with _listen(host, port) as listener, opening(db) as log:
         bound, port = listener.getsockname()[:2]
-        service = Service(log, db, url, given and tokens.digest(given), link_limits)
+        service = Service(log, url, given and tokens.digest(given), link_limits)
         _log_to_stderr()
         if replace_token:
             logging.getLogger("duellog.service").info("%s", service.access.revoke_owners())

@@ -3,8 +3,9 @@
 import os
 import re
 from pathlib import Path
+from urllib.parse import unquote_to_bytes
 
-from ..errors import StoreError, quote
+from ..errors import StoreError
 
 _KEYWORDS = re.compile(
     r"\s*(\w+\s*=.*[\s;])?(host|hostaddr|port|dbname|user|password|pwd|service)\s*=",
@@ -12,8 +13,8 @@ _KEYWORDS = re.compile(
 )
 # A URL that has lost a slash, as it does in a Path, or its whole scheme. One letter is a drive.
 _MISTYPED = re.compile(r"\s*(postgres(ql)?(\+\w+)?:|[\w.-]{2,}:[^/\\]*@[^/\\]*/)", re.IGNORECASE)
-_SCHEME = re.compile(r"(\w+)[\w+]*://")
-_MODES = ("ro", "rw", "rwc")
+_SCHEME = re.compile(r"([\w+]+)://")
+_SQLITE = re.compile(r"sqlite:///(?!:memory:)(?P<path>[^?]+)(?:\?mode=(?P<mode>ro|rw))?")
 NOT_A_URL = "That is not a database URL. One looks like postgresql://user@host/name."
 
 
@@ -36,29 +37,14 @@ def sqlite_file(where: str | os.PathLike[str]) -> tuple[Path, str] | None:
     scheme = _SCHEME.match(text)
     if not scheme and not _KEYWORDS.match(text):
         raise StoreError(NOT_A_URL)
-    if not scheme or scheme[1] in ("postgresql", "postgres"):
+    if not scheme or scheme[1] == "postgresql":
         return None
-    if scheme[1] == "sqlite" and (file := _of_url(text)):
-        return file
+    if (url := _SQLITE.fullmatch(text)) and "%00" not in text:
+        return Path(os.fsdecode(unquote_to_bytes(os.fsencode(url["path"])))), url["mode"] or "rwc"
+    if scheme[1].startswith("sqlite"):
+        raise StoreError("A SQLite URL is sqlite:///PATH, with nothing after it but ?mode=ro or ?mode=rw.")
+    if scheme[1].startswith("postgres"):
+        raise StoreError(f"Write postgresql:// in place of {scheme[0]} in the store's URL.")
     raise StoreError(
         f"A store is a SQLite file or a PostgreSQL database, and this {scheme[1]} URL is neither."
     )
-
-
-def _of_url(text: str) -> tuple[Path, str] | None:
-    """Other parameters tune other programs' connections, so they are passed over."""
-    from sqlalchemy import make_url
-
-    try:
-        url = make_url(text)
-    except ValueError:
-        raise StoreError(NOT_A_URL) from None
-    name, options = url.database, {key.lower(): given[-1] for key, given in url.normalized_query.items()}
-    if not name or name == ":memory:" or "\0" in name:
-        return None
-    if "uri" in options and not os.path.exists(name):
-        name = name.removeprefix("file:")
-    immutable = options.get("immutable", "").lower() in ("1", "true", "yes", "on")
-    if (mode := "ro" if immutable else options.get("mode", "rwc")) not in _MODES:
-        raise StoreError(f"A SQLite URL takes mode=ro, mode=rw or mode=rwc, and not {quote(f'mode={mode}')}.")
-    return Path(name), mode

@@ -2,11 +2,13 @@
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import bindparam, case, delete, exists, func, insert, select, update
+from sqlalchemy import bindparam, case, delete, exists, func, insert, literal, select, update
+from sqlalchemy.schema import CreateTable
 
 from . import checkpoints
+from .backend import Backend
 from .checkpoints import Checkpoint
-from .tables import addresses, announced, forks, imported, sequence, steps
+from .tables import address_homes, addresses, announced, forks, imported, sequence, steps
 from .tables import checkpoints as checkpoint_rows
 from .transaction import Transaction
 
@@ -44,7 +46,15 @@ _NEWEST = case(
     (addresses.c.duel_id == "", select(func.max(_NUMBER)).scalar_subquery()),
     else_=_OF_ITS_DUEL.scalar_subquery(),
 )
-_DUE = select(addresses).where(addresses.c.not_before <= bindparam("now"), _REACHED < _NEWEST)
+_BEHIND = select(addresses).where(addresses.c.not_before <= bindparam("now"), _REACHED < _NEWEST)
+_AT_HOME = exists().where(
+    address_homes.c.address == addresses.c.id, address_homes.c.home == bindparam("here")
+)
+_DUE, _PAUSED = _BEHIND.where(_AT_HOME), select(addresses.c.id).where(~_AT_HOME)
+
+
+def _here(tx: Transaction) -> str:
+    return tx.backend.identity(tx.connection)
 
 
 def every(tx: Transaction) -> list[Stored]:
@@ -53,16 +63,40 @@ def every(tx: Transaction) -> list[Stored]:
 
 def due(tx: Transaction, now: int) -> list[Stored]:
     """Those that are behind their records, and may be tried."""
-    return [Stored(*row) for row in tx.rows(_DUE, now=now)]
+    return [Stored(*row) for row in tx.rows(_DUE, now=now, here=_here(tx))]
 
 
 def add(tx: Transaction, address: Stored) -> None:
     tx.insert(addresses, [astuple(address)])
+    tx.insert(address_homes, [(address.id, _here(tx))])
+
+
+def paused(tx: Transaction) -> set[str]:
+    """The ids of those that came with a copy, where play could give away the real store's coming dice."""
+    return {id for (id,) in tx.rows(_PAUSED, here=_here(tx))}
+
+
+def pausing(backend: Backend) -> list[str]:
+    """Statements for a copy, of any schema. It may later take the very place of its original."""
+    create = CreateTable(address_homes, if_not_exists=True)
+    return [str(each.compile(backend.writers)) for each in (create, delete(address_homes))]
+
+
+def pause_all(tx: Transaction) -> None:
+    for statement in pausing(tx.backend):
+        tx.connection.exec_driver_sql(statement)
+
+
+def resume_all(tx: Transaction) -> None:
+    tx.connection.execute(delete(address_homes))
+    every_one = select(addresses.c.id, literal(_here(tx)))
+    tx.connection.execute(insert(address_homes).from_select(list(address_homes.c), every_one))
 
 
 def remove(tx: Transaction, id: str) -> None:
     tx.connection.execute(delete(addresses).filter_by(id=id))
-    tx.connection.execute(delete(announced).filter_by(address=id))
+    for table in (announced, address_homes):
+        tx.connection.execute(delete(table).filter_by(address=id))
     tx.connection.execute(delete(checkpoint_rows).filter_by(name=_CHECKPOINT + id))
 
 

@@ -20,6 +20,10 @@ BUSY = "another writer has kept it busy for too long; try again"
 READ_ONLY = "it is read-only"
 
 
+def untold(done: int, total: int) -> None:
+    """Progress that nobody asked for."""
+
+
 def pooled(url: str, size: int, patience: float, **options: Any) -> Engine:
     pool = {"pool_size": size, "max_overflow": 0, "pool_timeout": patience, "pool_use_lifo": True}
     # A statement's values may be somebody's hand, so they stay out of errors.
@@ -44,8 +48,8 @@ class Backend(ABC):
     catalogue: str
     #: A statement that makes the view `events`.
     events_view: str
-    #: The same for `event_rows`.
-    rows_view: str
+    #: Statements that make `event_rows`, in place of any older one.
+    rows_view: Sequence[str]
     #: One that lists the triggers which are switched on, and one that drops `{name}` from `{table}`.
     working_triggers: str
     drop_trigger: str
@@ -70,11 +74,15 @@ class Backend(ABC):
         """Statements by which the database itself refuses to change these tables' rows."""
 
     @abstractmethod
-    def numbering(self, tables: Sequence[Table]) -> Iterator[str]:
-        """Statements by which it gives each new record a sequence number, whichever program writes it.
+    def number(self, driver: Any, records: Sequence[tuple[str, int]]) -> None:
+        """Give the next sequence numbers to these duels' steps, as a transaction's last act.
 
-        Numbers become visible in order. A record that has one already, as in a backup, keeps it.
+        Numbers become visible in order. A lost record that comes back keeps the one that it had.
         """
+
+    @abstractmethod
+    def identity(self, connection: Connection) -> str:
+        """What tells this store from a copy of it, whichever program made that."""
 
     @abstractmethod
     def fenced(self, connection: Connection) -> AbstractContextManager[None]:
@@ -89,8 +97,8 @@ class Backend(ABC):
         return self.explain(error) == READ_ONLY
 
     @abstractmethod
-    def stand_in(self, tables: Sequence[Table]) -> None:
-        """Let readers see these tables as empty, in a store too old to have them."""
+    def outage(self, driver: Any, error: BaseException) -> str | None:
+        """The cause, if the database itself has failed, rather than refused a statement."""
 
     def faults(self, connection: Connection) -> list[str]:
         """What the database's own check of its pages and indexes finds, where it has one."""

@@ -27,13 +27,24 @@ def broken_chains(tx: Transaction) -> Iterator[str]:
         after = page[-1]
 
 
+def broken_hashes(tx: Transaction) -> Iterator[str]:
+    """Only the former, for a store that lacks some of the other tables."""
+    return (duel for duel in log.recorded(tx) if not _linked_records(tx, duel))
+
+
 def _is_whole(tx: Transaction, duel: str) -> bool:
+    records = _linked_records(tx, duel)
+    return bool(records) and not log.lost(tx, duel, records)
+
+
+def _linked_records(tx: Transaction, duel: str) -> list[Record]:
+    """The duel's own records, or none if they do not give their hashes."""
     fork = log.fork_of(tx, duel)
     if fork and not isinstance(fork.step, int):
-        return False
+        return []
     records: list[Record] = [fork] if fork else []
     records += log.read(tx, duel, fork.step + 1 if fork else 0, forks=())
-    return bool(records) and is_linked(records, None if fork else NO_HASH) and not log.lost(tx, duel, records)
+    return records if records and is_linked(records, None if fork else NO_HASH) else []
 
 
 def stray_seeds(tx: Transaction) -> int:

@@ -1,35 +1,20 @@
-"""Opens a store, and hands out its transactions."""
+"""Opens a store, and makes or upgrades it if need be."""
 
+import logging
 import os
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
-
-from sqlalchemy import exc
+from contextlib import ExitStack
 
 from ..errors import StoreError
-from . import schema, tables
-from .address import sqlite_file
-from .backend import BUSY, EVERYTHING, PATIENCE, READ_ONLY, Backend, Progress, Trespass
+from . import addresses, copies, schema
+from .backend import EVERYTHING, PATIENCE, Progress, untold
+from .open_database import OpenDatabase
 from .sqlite import SQLite
-from .transaction import Transaction
 
-_UNKNOWN = (
-    "the connection was lost during the commit, so this was stored either whole or not at all. "
-    "Look, or send it again with the same retry key"
-)
+_log = logging.getLogger("duellog.store")
 
 
-def backend_of(where: str | os.PathLike[str], patience: float = PATIENCE) -> Backend:
-    if file := sqlite_file(where):
-        return SQLite(*file, patience)
-    from .postgres import PostgreSQL
-
-    return PostgreSQL(os.fspath(where), patience)
-
-
-class Store:
-    """Threads may share one. A thread must end one transaction before it begins another."""
+class Store(OpenDatabase):
+    """A database with the current schema."""
 
     def __init__(
         self,
@@ -37,108 +22,64 @@ class Store:
         *,
         patience: float = PATIENCE,
         progress: Progress | None = None,
-        upgrade: schema.Upgrade = lambda tx, version, progress: None,
+        upgrade: schema.Upgrade | None = None,
     ) -> None:
-        """`progress` is told how a migration is going."""
-        self.backend = backend_of(where, patience)
-        #: What the database's own failures look like, until their transaction ends.
-        self.failures = (exc.DBAPIError, exc.TimeoutError, self.backend.error)
-        #: Each is called after every commit of this process, on the thread that made it.
-        self.on_commit: list[Callable[[], object]] = []
-        #: It has an older schema and is read-only, so it is read as it is.
-        self.outdated = False
-        self._fenced: set[int] = set()
+        """Without `upgrade`, an older store is refused. `progress` is told how an upgrade is going."""
+        super().__init__(where, patience)
+        #: What was opened. `backend` is another database if that is read through a temporary copy.
+        self.original = self.backend
+        self._temporary = ExitStack()
         try:
             with self.reading() as tx:
-                ready = schema.is_ready(tx, self.backend)
-            if not ready:
-                self._prepare(progress or (lambda done, total: None), upgrade)
+                ready, older = schema.is_ready(tx), schema.is_older(tx)
+            if older and upgrade:
+                self._upgrade(progress or untold, upgrade)
+            elif older:
+                raise StoreError(f"{self.backend.name} must be upgraded first. Open it with DuelLog.")
+            elif not ready:
+                with self.writing(EVERYTHING) as tx:
+                    schema.complete(tx)
         except BaseException:
             self.close()
             raise
 
-    def _prepare(self, progress: Progress, upgrade: schema.Upgrade) -> None:
+    def _upgrade(self, progress: Progress, upgrade: schema.Upgrade) -> None:
         try:
-            with self.writing(EVERYTHING) as tx:
-                schema.prepare(tx, self.backend, progress, upgrade)
+            self._upgrade_in_place(progress, upgrade)
         except StoreError as error:
             if not self.is_read_only(error):
                 raise
-            with self.reading() as tx:
-                self.outdated = 0 < schema.version_of(tx, self.backend) < schema.current_version()
-            if not self.outdated:
-                raise
-            self.backend.stand_in(tables.NEEDED_TO_READ)
+            _log.warning("%s is read-only, so a temporary copy of it is upgraded.", self.backend.name)
+            copy = self._temporary.enter_context(copies.upgraded(self, progress, upgrade))
+            super().close()
+            self.backend = copy.backend
 
-    def is_read_only(self, error: StoreError) -> bool:
-        """Whether that is why a write failed."""
-        return error.__cause__ is not None and self.backend.is_read_only(self._first(error.__cause__))
-
-    def require_current(self) -> None:
-        if self.outdated:
-            raise StoreError(
-                f"{self.backend.name} must be upgraded for that, and {READ_ONLY}. "
-                "Open it, or a copy of it, where it can be written."
-            )
-
-    def reading(self) -> AbstractContextManager[Transaction]:
-        """One consistent view of the store."""
-        return self._transaction(None)
-
-    def writing(self, *locks: str) -> AbstractContextManager[Transaction]:
-        """Durable once it ends, or else not stored at all. Writers that name the same lock take turns."""
-        if threading.get_ident() in self._fenced:
-            raise Trespass
-        return self._transaction(locks)
-
-    @contextmanager
-    def fenced(self, tx: Transaction) -> Iterator[None]:
-        """For a user's code: this thread may neither write to the log nor end the transaction."""
-        self._fenced.add(threading.get_ident())
-        try:
-            with self.backend.fenced(tx.connection):
-                yield
-        except BaseException:
-            # Whatever state that code left the connection in, nobody else will meet it.
-            tx.connection.invalidate()
-            raise
-        finally:
-            self._fenced.discard(threading.get_ident())
-
-    @contextmanager
-    def _transaction(self, locks: Sequence[str] | None) -> Iterator[Transaction]:
-        backend, committing = self.backend, False
-        try:
-            engine = backend.readers if locks is None else backend.writers
-            with engine.connect() as connection, backend.begin(connection, locks):
-                yield Transaction(backend, connection, locks is not None)
-                committing = locks is not None
-        except self.failures as error:
-            unknown = committing and getattr(error, "connection_invalidated", False)
-            verb, cause = "read" if locks is None else "write to", _UNKNOWN if unknown else self._cause(error)
-            raise StoreError(f"Cannot {verb} the store {backend.name}: {cause}.") from error
-        for listener in self.on_commit if committing else ():
-            listener()
-
-    def _first(self, error: BaseException) -> BaseException:
-        # The first failure is the one to tell. The rollback after it may fail too.
-        while isinstance(error.__context__, self.failures):
-            error = error.__context__
-        return error
-
-    def _cause(self, error: BaseException) -> str:
-        error = self._first(error)
-        return BUSY if isinstance(error, exc.TimeoutError) else self.backend.explain(error)
+    def _upgrade_in_place(self, progress: Progress, upgrade: schema.Upgrade) -> None:
+        file = self.backend if isinstance(self.backend, SQLite) else None
+        with self.reading() as tx:
+            is_backup = file and file.is_unused_backup(tx.connection)
+        if is_backup:
+            # The first write takes the sign away, so this does not wait for the upgrade to commit.
+            with self.writing(EVERYTHING) as tx:
+                if schema.is_older(tx):
+                    addresses.pause_all(tx)
+        with self.writing(EVERYTHING) as tx:
+            # Another process may have got there first.
+            if file and schema.is_older(tx):
+                kept = copies.keep_before_upgrade(self, file, schema.version_of(tx))
+                _log.warning("A copy of the store from before its upgrade is kept as %s", kept)
+                file.make_private()
+            schema.migrate(tx, progress, upgrade)
 
     def is_reachable(self) -> bool:
         """Tells one damaged row from a database that has gone away."""
         try:
             with self.reading() as tx:
-                schema.is_ready(tx, self.backend)
+                schema.is_ready(tx)
         except StoreError:
             return False
         return True
 
     def close(self) -> None:
-        self.backend.readers.dispose()
-        self.backend.writers.dispose()
+        super().close()
+        self._temporary.close()

@@ -12,11 +12,13 @@ from .record import checksum, now
 from .tables import (
     charges,
     comments,
+    holdings,
     labels,
     orders,
     published_duels,
     repairs,
     retry_keys,
+    seed_owners,
     seeds,
     token_issuers,
     tokens,
@@ -37,6 +39,8 @@ KINDS = {
     charges: "link's usage",
     comments: "comment",
     published_duels: "publication",
+    seed_owners: "seed's owner",
+    holdings: "held secret",
     repairs: "repair",
 }
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .backend import BUSY
+from .permissions import PRIVATE
 
 
 def _set(file: int, *, locked: bool) -> None:
@@ -32,7 +33,7 @@ def _take(file: int, deadline: float) -> None:
 
 @contextmanager
 def locked(path: str, patience: float) -> Iterator[None]:
-    file = os.open(path, os.O_RDONLY | os.O_CREAT, 0o666)
+    file = os.open(path, os.O_RDONLY | os.O_CREAT, PRIVATE)
     try:
         _take(file, time.monotonic() + patience)
         try:

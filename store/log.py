@@ -140,11 +140,15 @@ def head(tx: Transaction, duel: str) -> Record | None:
 
 
 def append(tx: Transaction, duel: str, expected: int | None, records: Sequence[Record]) -> None:
-    """Add records to a duel whose last step is `expected`; None means that the duel is new."""
+    """Add records to a duel whose last step is `expected`; None means that the duel is new.
+
+    They get their sequence numbers as the transaction ends.
+    """
     if not records:
         return
     if expected is None or not derived.move_head(tx, records[-1], only_from=(expected, records[0].prev)):
         _check_head(tx, duel, expected, records)
+    tx.appended += [(each.duel_id, each.step) for each in records]
     if records[0].parent is not None:
         tx.insert(forks, [astuple(records[0])])
         records = records[1:]
@@ -251,6 +255,13 @@ def read(
 def ids(tx: Transaction, most: int, after: str = "", before: str = "\U0010ffff") -> list[str]:
     """Duels' ids in order. One that has lost its steps or its summary is still among them."""
     return [duel for (duel,) in tx.rows(_IDS, most=most, after=after, before=before)]
+
+
+def recorded(tx: Transaction) -> list[str]:
+    """Every duel that has a record. It needs no other table, and so works on a store of any schema."""
+    return sorted(
+        (duel for (duel,) in tx.rows(union(select(steps.c.duel_id), select(forks.c.duel_id)))), key=str
+    )
 
 
 @cache

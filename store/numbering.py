@@ -109,7 +109,7 @@ def number_the_rest(tx: Transaction, progress: Progress) -> None:
 
 
 def has_unnumbered(tx: Transaction) -> bool:
-    """Only where the database's owner has dropped the triggers, or altered a row."""
+    """Only where another program has written to the store."""
     return any(tx.row(select(table.c.step).where(~_is_numbered(table)).limit(1)) for table in NUMBERED)
 
 

@@ -1,13 +1,12 @@
 """The store in a PostgreSQL database, through psycopg."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import ClauseElement, Connection, Table, cast, event, false, null, select, text
+from sqlalchemy import Connection, Table, event, text
 
 from ..errors import StoreError
 from .backend import BUSY, EVERYTHING, READ_ONLY, REFUSAL, Backend, Row, Trespass, pooled
@@ -33,7 +32,7 @@ _CAUSES = {
     "XX001": "the database is damaged; restore it from a backup",
     "XX002": "an index of the database is damaged; run REINDEX",
 }
-_PREPARED = "Behind a pooler, give prepare_threshold=none"
+_PREPARED = "Behind a pooler, put ?prepare_threshold=none in the URL"
 #: What follows the server's own words.
 _HINTS = {
     "26000": _PREPARED,
@@ -45,7 +44,6 @@ _NO_SCHEMA = (
     "its schema does not exist, or the role may not use it. Run: CREATE SCHEMA NAME AUTHORIZATION ROLE"
 )
 _NO_SUCH_SAVEPOINT = "3B001"
-_QUERY = re.compile(r"\s*(?:(?P<with>WITH)\s+(?P<recursive>RECURSIVE\s)?|(?=\(*SELECT))")
 _WORTH_COPYING = 16
 _PREPARE_AFTER = 5
 _IN_OUR_SCHEMA = "relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())"
@@ -53,17 +51,16 @@ _IN_OUR_SCHEMA = "relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = c
 _DURABLE = (
     "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
 )
-# The lock is held until the commit is visible, so nobody can see a number before all the lower ones.
-# A plan that was made while the table was small must not scan it once it is large.
 _NUMBER = """
-    CREATE OR REPLACE FUNCTION duellog_number() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off
-    AS $$ BEGIN
-        PERFORM pg_advisory_xact_lock('duellog_sequence'::regclass::oid::integer, 0);
-        INSERT INTO duellog_sequence
-        SELECT (SELECT coalesce(max(sequence), 0) + 1 FROM duellog_sequence), NEW.duel_id, NEW.step
-        WHERE NOT EXISTS (SELECT 1 FROM duellog_sequence WHERE duel_id = NEW.duel_id AND step = NEW.step);
-        RETURN NULL;
-    END $$"""
+    INSERT INTO duellog_sequence
+    SELECT (SELECT coalesce(max(sequence), 0) FROM duellog_sequence) + row_number() OVER (ORDER BY place),
+           new.duel, new.step
+    FROM unnest({}::text[], {}::integer[]) WITH ORDINALITY AS new (duel, step, place)
+    WHERE (SELECT 1 FROM duellog_sequence WHERE duel_id = new.duel AND step = new.step LIMIT 1) IS NULL"""
+# A restored dump has new tables, and a database that was made from a template is a new one.
+_IDENTITY = """
+    SELECT 'oid ' || oid || ' ' || 'duellog_schema'::regclass::oid FROM pg_database
+    WHERE datname = current_database()"""
 _OURS = text("SELECT array_agg(to_regclass(name)::oid) FROM unnest(CAST(:names AS text[])) AS name")
 _WRITTEN = text("""
     SELECT 1 FROM pg_locks WHERE pid = pg_backend_pid() AND relation = ANY(CAST(:ours AS oid[]))
@@ -81,10 +78,6 @@ def _run(driver: Any, statements: Sequence[str]) -> None:
     driver.execute("; ".join(statements), prepare=False)
 
 
-def _no_rows(table: Table) -> ClauseElement:
-    return select(*(cast(null(), each.type).label(each.name) for each in table.c)).where(false())
-
-
 class PostgreSQL(Backend):
     """No setting or lock outlasts a transaction, since a pooler may give the next to another session."""
 
@@ -100,8 +93,9 @@ class PostgreSQL(Backend):
         SELECT duel_id, step, each.number - 1 AS number, each.event ->> 'type' AS type,
                each.event, author, time, origin
         FROM steps, json_array_elements(steps.events::json) WITH ORDINALITY AS each (event, number)"""
-    rows_view = """
-        CREATE VIEW event_rows AS
+    # Replaced and not dropped, so that its grants and users' views of it stay.
+    _rows = """
+        CREATE OR REPLACE VIEW event_rows AS
         SELECT (SELECT min(sequence) FROM duellog_sequence WHERE duel_id = r.duel_id AND step = r.step)
                    AS sequence,
                r.duel_id, r.step, each.number - 1 AS number, f.ruleset, f.round, f.undone, f.simulated,
@@ -112,13 +106,12 @@ class PostgreSQL(Backend):
                made.key AS move_by, r.author, r.time, r.origin, each.event
         FROM (SELECT duel_id, step, author, time, origin, events FROM steps
               UNION ALL SELECT duel_id, step, author, time, origin, events FROM forks) AS r
-        LEFT JOIN step_facts AS f ON f.duel_id = r.duel_id AND f.step = r.step AND NOT EXISTS (
-            SELECT 1 FROM steps WHERE duel_id = r.duel_id
-                AND step > (SELECT max(step) FROM step_facts WHERE duel_id = r.duel_id))
+        LEFT JOIN step_facts AS f ON f.duel_id = r.duel_id AND f.step = r.step
         CROSS JOIN json_array_elements(r.events::json) WITH ORDINALITY AS each (event, number)
         LEFT JOIN json_each(f.moves::json) AS made ON (made.value ->> 2)::integer = f.round
             AND made.key = CASE WHEN json_typeof(each.event -> 'by') = 'string'
                 THEN coalesce(nullif(each.event ->> 'by', ''), f.fighter) ELSE f.fighter END"""
+    rows_view = (_rows,)
     shared = True
 
     def __init__(self, address: str, patience: float) -> None:
@@ -132,10 +125,11 @@ class PostgreSQL(Backend):
 
         given = conninfo.read(address)
         self.error, self.address, self.name = psycopg.Error, address, given.name
+        self._quote = psycopg.sql.quote
         #: Each transaction begins with these.
         self._settings = f"SET LOCAL lock_timeout = {max(1, round(patience * 1000))}"
         if given.search_path is not None:
-            path = psycopg.sql.quote(given.search_path)
+            path = self._quote(given.search_path)
             self._settings += f"; SELECT set_config('search_path', {path}, true)"
         self._tuning = given.tuning
         parameters = _OPTIONS | given.parameters | {"client_encoding": "utf8", "prepare_threshold": None}
@@ -206,14 +200,14 @@ class PostgreSQL(Backend):
                 f"ON {table.name} FOR EACH STATEMENT EXECUTE FUNCTION duellog_refuse()"
             )
 
-    def numbering(self, tables: Sequence[Table]) -> Iterator[str]:
-        yield _NUMBER
-        # Deferred to the commit, so that a writer who stalls before it holds up nobody.
-        for table in tables:
-            yield (
-                f"CREATE CONSTRAINT TRIGGER {table.name}_numbered AFTER INSERT ON {table.name} "
-                "DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION duellog_number()"
-            )
+    def number(self, driver: Any, records: Sequence[tuple[str, int]]) -> None:
+        insert = _NUMBER.format(*(self._quote(list(each)) for each in zip(*records, strict=True)))
+        # The lock is held until the commit is visible, so nobody sees a number before all the lower ones.
+        # They are sent together, so that a writer who stalls is never the one who holds it.
+        _run(driver, [*self._locking(["\0sequence"]), insert, "COMMIT"])
+
+    def identity(self, connection: Connection) -> str:
+        return str(connection.exec_driver_sql(_IDENTITY).scalar_one())
 
     @contextmanager
     def fenced(self, connection: Connection) -> Iterator[None]:
@@ -240,21 +234,9 @@ class PostgreSQL(Backend):
             return getattr(error, "sqlstate", None) == _NO_SUCH_SAVEPOINT
         return False
 
-    def stand_in(self, tables: Sequence[Table]) -> None:
-        # A reader may not make even a temporary table, so each query begins by defining them.
-        dialect = self.readers.dialect
-        empty = ", ".join(f"{table.name} AS ({_no_rows(table).compile(dialect=dialect)})" for table in tables)
-
-        class Compiler(dialect.statement_compiler):  # type: ignore[name-defined, misc]
-            string: str
-
-            def __init__(self, *given: Any, **options: Any) -> None:
-                super().__init__(*given, **options)
-                if query := _QUERY.match(self.string):
-                    rest = self.string[query.end() :]
-                    self.string = f"WITH {query['recursive'] or ''}{empty}{',' * bool(query['with'])} {rest}"
-
-        dialect.statement_compiler = Compiler
+    def outage(self, driver: Any, error: BaseException) -> str | None:
+        # `fenced` has just tried the connection, so a dead one is known to be.
+        return _LOST if driver.closed else _CAUSES.get(getattr(error, "sqlstate", None) or "")
 
     def is_read_only(self, error: BaseException) -> bool:
         return getattr(error, "sqlstate", None) in ("25006", "42501")

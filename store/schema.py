@@ -6,51 +6,67 @@ from sqlalchemy import Table, func, select
 
 from ..errors import StoreError
 from . import addresses, facts, numbering, tables, token_issuers
-from .backend import Backend, Progress
+from .backend import Progress
 from .transaction import Transaction
 
 #: The part of an upgrade that needs the rule sets. It is told the schema that the store had.
 Upgrade = Callable[[Transaction, int, Progress], object]
 
 
-def _present(tx: Transaction, backend: Backend) -> set[str]:
-    return set(tx.connection.exec_driver_sql(backend.catalogue).scalars())
-
-
-def _add_missing(tx: Transaction, backend: Backend, wanted: Sequence[Table]) -> list[Table]:
-    present = _present(tx, backend)
-    missing = [table for table in wanted if table.name not in present]
-    # SQLAlchemy's own check would count the tables of every schema on the search path.
-    tables.metadata.create_all(tx.connection, missing, checkfirst=False)
-    return missing
-
-
-def _add_primary_tables(tx: Transaction, backend: Backend) -> None:
-    """Those that are missing, with their guards, and the triggers that number new records."""
-    missing = _add_missing(tx, backend, tables.PRIMARY)
-    for statement in (*backend.guards(missing), *backend.numbering(tables.NUMBERED)):
+def _execute(tx: Transaction, *statements: str) -> None:
+    for statement in statements:
         tx.connection.exec_driver_sql(statement)
 
 
-def _to_2(tx: Transaction, backend: Backend, progress: Progress) -> None:
-    _add_primary_tables(tx, backend)
+def create(tx: Transaction, wanted: Sequence[Table]) -> None:
+    """Those that are missing, and the guards of the primary ones."""
+    present = tx.tables()
+    missing = [table for table in wanted if table.name not in present]
+    # SQLAlchemy's own check would count the tables of every schema on the search path.
+    tables.metadata.create_all(tx.connection, missing, checkfirst=False)
+    if primary := [table for table in missing if table in tables.PRIMARY]:
+        _execute(tx, *tx.backend.guards(primary))
+
+
+def _to_2(tx: Transaction, progress: Progress) -> None:
+    create(tx, (*tables.PRIMARY, *tables.NOTIFYING, *tables.DERIVED))
     numbering.number_the_rest(tx, progress)
     addresses.note_older_imports(tx)
 
 
-def _to_3(tx: Transaction, backend: Backend, progress: Progress) -> None:
-    for statement in backend.guards(_add_missing(tx, backend, tables.PRIMARY)):
-        tx.connection.exec_driver_sql(statement)
+def _to_3(tx: Transaction, progress: Progress) -> None:
+    backend = tx.backend
+    # A copy of a schema 2 store was given this table, empty.
+    is_copy = tables.address_homes.name in tx.tables()
+    create(tx, (*tables.PRIMARY, *tables.REPLACEABLE))
+    if not is_copy:
+        addresses.resume_all(tx)
     token_issuers.guess_older(tx)
     facts.unmark_lasting(tx)
+    facts.forget_stale(tx)
+    # In schema 2, triggers gave the sequence numbers.
+    for table in tables.NUMBERED:
+        _execute(tx, backend.drop_trigger.format(name=f"{table.name}_numbered", table=table.name))
+    if backend.schema:
+        ours = tx.connection.dialect.identifier_preparer.quote_identifier(backend.schema)
+        _execute(tx, f"DROP FUNCTION IF EXISTS {ours}.duellog_number()")
+    _execute(tx, *backend.rows_view)
 
 
 #: The one at index N takes version N + 1 to N + 2. None may change a byte that was hashed.
-MIGRATIONS: list[Callable[[Transaction, Backend, Progress], object]] = [_to_2, _to_3]
+MIGRATIONS: list[Callable[[Transaction, Progress], object]] = [_to_2, _to_3]
 
 # A store that lacks one of these has lost it, so no migration may make it anew.
 _FROM_THE_START = ("steps", "forks", "seeds", "retry_keys", "labels", "tokens", "orders")
-_REPLACEABLE = (*tables.DERIVED, *tables.NOTIFYING, tables.checkpoints)
+_SINCE_2 = (
+    tables.charges,
+    tables.comments,
+    tables.published_duels,
+    tables.published_seeds,
+    tables.repairs,
+    tables.sequence,
+)
+_NEEDED = {1: _FROM_THE_START, 2: (*_FROM_THE_START, *(table.name for table in _SINCE_2))}
 _VERSION = select(func.max(tables.schema_versions.c.version))
 
 
@@ -58,9 +74,9 @@ def current_version() -> int:
     return len(MIGRATIONS) + 1
 
 
-def _inspect(tx: Transaction, backend: Backend) -> tuple[int, set[str]]:
+def _inspect(tx: Transaction) -> tuple[int, set[str]]:
     """The schema's version, which is 0 for an empty database, and the tables that are there."""
-    present = _present(tx, backend)
+    backend, present = tx.backend, tx.tables()
     if tables.schema_versions.name not in present:
         if present & tables.OWN_NAMES if backend.shared else present:
             raise StoreError(f"{backend.name} is not a duellog store: it holds another program's tables.")
@@ -73,34 +89,45 @@ def _inspect(tx: Transaction, backend: Backend) -> tuple[int, set[str]]:
             f"{backend.name} was written by a newer duellog (schema {version}; this one knows "
             f"{current_version()}). Upgrade duellog."
         )
-    needed = [table.name for table in tables.PRIMARY] if version == current_version() else _FROM_THE_START
+    needed = _NEEDED.get(version, [table.name for table in tables.PRIMARY])
     if lost := [name for name in needed if name not in present]:
         raise StoreError(f"{backend.name} is damaged: it has no table {lost[0]}. Restore it from a backup.")
     return version, present
 
 
-def version_of(tx: Transaction, backend: Backend) -> int:
-    return _inspect(tx, backend)[0]
+def version_of(tx: Transaction) -> int:
+    return _inspect(tx)[0]
 
 
-def is_ready(tx: Transaction, backend: Backend) -> bool:
-    version, present = _inspect(tx, backend)
-    return version == current_version() and present >= {"event_rows", *(each.name for each in _REPLACEABLE)}
+def is_older(tx: Transaction) -> bool:
+    return 0 < version_of(tx) < current_version()
 
 
-def prepare(tx: Transaction, backend: Backend, progress: Progress, upgrade: Upgrade) -> None:
-    """Runs under the writers' lock and looks again, since another process may have got there first."""
-    version, present = _inspect(tx, backend)
-    _add_missing(tx, backend, _REPLACEABLE)
+def is_ready(tx: Transaction) -> bool:
+    version, present = _inspect(tx)
+    wanted = {"event_rows", *(each.name for each in tables.REPLACEABLE)}
+    return version == current_version() and present >= wanted
+
+
+# These two run under the writers' lock and look again, since another process may have got there first.
+
+
+def complete(tx: Transaction) -> None:
+    """Make a store in an empty database, or what has been dropped from one with the current schema."""
+    version, present = _inspect(tx)
+    create(tx, (*tables.PRIMARY, *tables.REPLACEABLE))
     if version == 0:
-        _add_primary_tables(tx, backend)
-        tx.connection.exec_driver_sql(backend.events_view)
+        _execute(tx, tx.backend.events_view)
         tx.insert(tables.schema_versions, [(current_version(),)])
-    else:
-        for reached, migrate in enumerate(MIGRATIONS[version - 1 :], version + 1):
-            migrate(tx, backend, progress)
-            tx.insert(tables.schema_versions, [(reached,)])
-        if version < current_version():
-            upgrade(tx, version, progress)
     if "event_rows" not in present:
-        tx.connection.exec_driver_sql(backend.rows_view)
+        _execute(tx, *tx.backend.rows_view)
+
+
+def migrate(tx: Transaction, progress: Progress, upgrade: Upgrade) -> None:
+    version = version_of(tx)
+    for reached, migration in enumerate(MIGRATIONS[version - 1 :], version + 1):
+        migration(tx, progress)
+        tx.insert(tables.schema_versions, [(reached,)])
+    complete(tx)
+    if version < current_version():
+        upgrade(tx, version, progress)

@@ -4,14 +4,14 @@ import errno
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Any, cast
 from urllib.parse import quote
 
 from sqlalchemy import Connection, Engine, Table
 
-from . import lock_file
+from . import lock_file, permissions
 from .backend import BUSY, READ_ONLY, REFUSAL, Backend, Trespass, pooled
 from .tables import OWN_NAMES
 
@@ -27,6 +27,12 @@ _CAUSES: dict[str | int | None, str] = {
     errno.ENOSPC: _FULL,
     errno.EROFS: READ_ONLY,
 }
+#: It makes a copy one file that stands alone, wherever it is put.
+STAND_ALONE = "PRAGMA journal_mode = DELETE"
+_NUMBER = """
+    INSERT OR FAIL INTO duellog_sequence
+    SELECT (SELECT coalesce(max(sequence), 0) + 1 FROM duellog_sequence), ?, ?
+    WHERE NOT EXISTS (SELECT 1 FROM duellog_sequence WHERE duel_id = ? AND step = ?)"""
 _READING = (sqlite3.SQLITE_READ, sqlite3.SQLITE_PRAGMA, sqlite3.SQLITE_SAVEPOINT)
 
 
@@ -37,6 +43,14 @@ def _may_write(path: Path) -> bool:
 def _uri(path: PurePath) -> str:
     # Not Path.as_uri, which makes a network share's server the authority. SQLite takes none.
     return f"file:{quote(os.fsencode(path), safe='')}"
+
+
+def read_only_url(path: Path) -> str:
+    return f"sqlite:///{quote(os.fsencode(path))}?mode=ro"
+
+
+def _code(error: BaseException) -> str:
+    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
 
 
 def _journal_mode(path: PurePath) -> str:
@@ -58,7 +72,7 @@ class SQLite(Backend):
         SELECT duel_id, step, each.key AS number, json_extract(each.value, '$.type') AS type,
                each.value AS event, author, time, origin
         FROM steps, json_each(steps.events) AS each"""
-    rows_view = "CREATE VIEW event_rows AS " + " UNION ALL ".join(
+    _rows = "CREATE VIEW event_rows AS " + " UNION ALL ".join(
         f"""
         SELECT (SELECT min(sequence) FROM duellog_sequence WHERE duel_id = r.duel_id AND step = r.step)
                    AS sequence,
@@ -68,24 +82,22 @@ class SQLite(Backend):
                json_extract(made.value, '$[0]') AS move_step, json_extract(made.value, '$[1]') AS move,
                made.key AS move_by, r.author, r.time, r.origin, each.value AS event
         FROM {records} AS r
-        LEFT JOIN step_facts AS f ON f.duel_id = r.duel_id AND f.step = r.step AND NOT EXISTS (
-            SELECT 1 FROM steps WHERE duel_id = r.duel_id
-                AND step > (SELECT max(step) FROM step_facts WHERE duel_id = r.duel_id))
+        LEFT JOIN step_facts AS f ON f.duel_id = r.duel_id AND f.step = r.step
         CROSS JOIN json_each(r.events) AS each
         LEFT JOIN json_each(f.moves) AS made ON json_extract(made.value, '$[2]') = f.round
             AND made.key = CASE WHEN json_type(each.value, '$.by') = 'text'
                 THEN coalesce(nullif(json_extract(each.value, '$.by'), ''), f.fighter) ELSE f.fighter END"""
         for records in ("steps", "forks")
     )
+    rows_view = ("DROP VIEW IF EXISTS event_rows", _rows)
     shared = False
 
     def __init__(self, path: Path, mode: str, patience: float) -> None:
         """`mode` is SQLite's: `ro` only reads, `rw` writes too, and `rwc` also makes the file."""
         # Not Path.resolve, which raises on a loop of links.
         self.path = Path(os.path.realpath(path))
-        self.address = f"sqlite:///{quote(str(self.path))}?mode=ro" if mode == "ro" else str(self.path)
+        self.address = read_only_url(self.path) if mode == "ro" else str(self.path)
         self.name, self.mode, self._patience = str(path), mode, patience
-        self._stand_ins: Sequence[Table] = ()
         # A deferred writer would fail at its first write, without waiting.
         self.readers, self.writers = self._engine(8, "BEGIN"), self._engine(1, "BEGIN IMMEDIATE")
 
@@ -102,6 +114,10 @@ class SQLite(Backend):
         return not any(os.path.exists(f"{path}-{side}") for side in ("wal", "journal"))
 
     def _connect(self) -> sqlite3.Connection:
+        if self.mode == "rwc":
+            # SQLite will fail too, and say why.
+            with suppress(OSError):
+                permissions.create(self.path)
         at_rest = self._is_at_rest()
         driver = sqlite3.connect(
             f"{_uri(self.path)}?mode={self.mode}{'&immutable=1' * at_rest}",
@@ -115,8 +131,6 @@ class SQLite(Backend):
             driver.execute("PRAGMA synchronous = FULL")
             # On macOS a plain fsync stops at the drive's cache.
             driver.execute("PRAGMA fullfsync = ON")
-            for table in self._stand_ins:
-                driver.execute(f"CREATE TEMPORARY TABLE {table.name} ({', '.join(table.columns.keys())})")
         except (sqlite3.Error, UnicodeDecodeError) as error:
             driver.close()
             # The driver cannot decode SQLite's complaint when that quotes a damaged schema.
@@ -139,8 +153,10 @@ class SQLite(Backend):
                 # Not the database itself: closing any descriptor of that would drop SQLite's own locks.
                 held.enter_context(lock_file.locked(f"{self.path}-lock", self._patience))
             except OSError as error:
-                raise sqlite3.OperationalError(self.explain(error)) from error
+                cause = self.explain(error) if _may_write(self.path) else READ_ONLY
+                raise sqlite3.OperationalError(cause) from None
             if "journal" not in connection.info:
+                permissions.match(f"{self.path}-lock", self.path)
                 # Before SQLite 3.51.3, a checkpoint that overlaps another's write can lose commits.
                 # Checkpoints happen within a commit, so the lock file keeps them apart from writes.
                 mode = _journal_mode(self.path)
@@ -160,15 +176,26 @@ class SQLite(Backend):
             taken = f"EXISTS (SELECT 1 FROM {name} WHERE {same})"
             yield f"CREATE TRIGGER {name}_no_replace BEFORE INSERT ON {name} WHEN {taken} {fail}"
 
-    def numbering(self, tables: Sequence[Table]) -> Iterator[str]:
+    def number(self, driver: Any, records: Sequence[tuple[str, int]]) -> None:
         # There is one writer at a time, so numbers are committed in the order in which they are given.
-        for table in tables:
-            yield f"""CREATE TRIGGER {table.name}_numbered AFTER INSERT ON {table.name}
-                WHEN NOT EXISTS (
-                    SELECT 1 FROM duellog_sequence WHERE duel_id = NEW.duel_id AND step = NEW.step)
-                BEGIN INSERT INTO duellog_sequence VALUES (
-                    (SELECT coalesce(max(sequence), 0) + 1 FROM duellog_sequence), NEW.duel_id, NEW.step);
-                END"""
+        driver.executemany(_NUMBER, [(*each, *each) for each in records])
+
+    def identity(self, connection: Connection) -> str:
+        # It outlasts a rename, and is the same from a container. A device's number may change at a restart.
+        try:
+            return f"inode {self.path.stat().st_ino}"
+        except OSError as error:
+            raise sqlite3.OperationalError(self.explain(error)) from None
+
+    def is_unused_backup(self, connection: Connection) -> bool:
+        """A backup leaves WAL mode, and its first write puts it back."""
+        mode: str = connection.exec_driver_sql("PRAGMA journal_mode").scalar_one()
+        return mode.upper() != _journal_mode(self.path)
+
+    def make_private(self) -> None:
+        permissions.shut_out_readers(self.path)
+        for side in ("wal", "shm", "lock"):
+            permissions.match(f"{self.path}-{side}", self.path)
 
     @contextmanager
     def fenced(self, connection: Connection) -> Iterator[None]:
@@ -195,15 +222,13 @@ class SQLite(Backend):
     def explain(self, error: BaseException) -> str:
         if isinstance(error, OSError):
             return _CAUSES.get(error.errno) or error.strerror or str(error)
-        code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-        if code == "SQLITE_CANTOPEN":
+        if (code := _code(error)) == "SQLITE_CANTOPEN":
             return self._why_unopened()
         # The driver would quote the broken text, which may be somebody's secret.
         return DAMAGED if "Could not decode" in str(error) else _CAUSES.get(code, str(error))
 
-    def stand_in(self, tables: Sequence[Table]) -> None:
-        self._stand_ins = tables
-        self.readers.dispose()
+    def outage(self, driver: Any, error: BaseException) -> str | None:
+        return _CAUSES.get(_code(error))
 
     def faults(self, connection: Connection) -> list[str]:
         said = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()

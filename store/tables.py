@@ -143,12 +143,13 @@ token_issuers = _table(
     _text("issuer"),
     _text("checksum"),
     Index("duellog_token_issuers_by_issuer", "issuer"),
+    Index("duellog_token_issuers_by_duel", "duel_id"),
 )
 # What `rebuild` put back that was a sign of tampering. `duel_id` is empty for the whole store.
 repairs = _table(
     "duellog_repairs", _text("duel_id", key=True), _text("time", key=True), _text("what"), _text("checksum")
 )
-# A row for each row of `steps` and `forks`. The database's own triggers add them.
+# A row for each row of `steps` and `forks`. `log.append` sees to that.
 sequence = _table(
     "duellog_sequence",
     Column("sequence", BigInteger, primary_key=True, autoincrement=False),
@@ -224,16 +225,16 @@ addresses = _table(
 announced = _table(
     "duellog_announced", _text("address", key=True), _text("duel_id", key=True), _number("step")
 )
+# The store in which each address was set or resumed. In any other, which is a copy, it is paused.
+address_homes = _table("duellog_address_homes", _text("address", key=True), _text("home"))
 imported = _table("duellog_imported", _text("duel_id", key=True))
 
 NOTIFYING = (addresses, announced, imported)
 DERIVED = (summaries, entrants, flattened_forks, snapshots, step_facts)
-PRIMARY = tuple(
-    table for table in metadata.tables.values() if table not in (*DERIVED, *NOTIFYING, checkpoints)
-)
+#: Those that are made again, empty, if they are dropped.
+REPLACEABLE = (*DERIVED, *NOTIFYING, checkpoints, address_homes)
+PRIMARY = tuple(table for table in metadata.tables.values() if table not in REPLACEABLE)
 #: The tables of records, each of which gets a sequence number.
 NUMBERED = (steps, forks)
 #: Every table and view that is the log's own.
 OWN_NAMES = frozenset({*metadata.tables, "events", "event_rows"})
-#: What schema 2 added that plain reading, or deciding, asks about.
-NEEDED_TO_READ = (charges, comments, published_duels, published_seeds, repairs, sequence, step_facts)

@@ -39,12 +39,18 @@ def _compiled(statement: ClauseElement, dialect: Dialect) -> tuple[str, list[str
 
 class Transaction:
     def __init__(self, backend: Backend, connection: Connection, writes: bool) -> None:
-        self._backend, self.writes = backend, writes
+        self.backend, self.writes = backend, writes
         self.connection = connection
+        #: The duel and step of each record that is to get a sequence number, in order.
+        self.appended: list[tuple[str, int]] = []
+
+    def tables(self) -> set[str]:
+        """The names of the tables and views in the database."""
+        return set(self.connection.exec_driver_sql(self.backend.catalogue).scalars())
 
     def lock(self, *locks: str) -> bool:
         """False if they were held already. A writer names all its locks at once, or two could deadlock."""
-        return self._backend.lock(self.connection, locks)
+        return self.backend.lock(self.connection, locks)
 
     def rows(self, statement: Executable, **values: Any) -> Sequence[Row]:
         return self.connection.execute(statement, values).all()
@@ -83,4 +89,4 @@ class Transaction:
 
     def bulk_insert(self, table: Table, rows: Sequence[Row]) -> None:
         sql = _compiled(_insert(table), self.connection.dialect)[0]
-        self._backend.insert_many(self.driver.cursor(), table, sql, rows)
+        self.backend.insert_many(self.driver.cursor(), table, sql, rows)

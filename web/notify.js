@@ -11,6 +11,7 @@ import { remote } from "./remote.js";
 function notifyDialog(duel, names) {
   const ask = (path, options) => call(ownersKey().token, path, options);
   const [list, error] = [h("ul.addresses"), h("p.error", { role: "alert" })];
+  const pause = h("div");
   const url = text({ type: "password", required: true });
   const seat = select([["", "Every turn"], ...names.map((name) => [name, `${name}'s turns`])]);
 
@@ -20,7 +21,7 @@ function notifyDialog(duel, names) {
     fill(error);
     await act(saying, { path, duel }, (_, signal) => {
       const repeat = sent++ > 0;
-      const landed = (refusal) => repeat && refusal.status === already;
+      const landed = (refusal) => repeat && already && refusal.status === already;
       return ask(path, { body, signal }).catch((refusal) => landed(refusal) || Promise.reject(refusal));
     }).finally(addresses.load);
   }
@@ -33,7 +34,8 @@ function notifyDialog(duel, names) {
         refuse(error, refusal),
       );
     }
-    const facts = [each.seat ? `${each.seat}'s turns` : "every turn", each.failures > 0 && "failing"];
+    const state = each.paused ? "paused" : each.failures > 0 && "failing";
+    const facts = [each.seat ? `${each.seat}'s turns` : "every turn", state];
     const about = h("span", h("b", `${each.service}://…`), " ", facts.filter(Boolean).join(", "));
     return h("li", about, button("Remove", remove));
   }
@@ -43,7 +45,19 @@ function notifyDialog(duel, names) {
     url.value = "";
   }
 
-  const show = (found) => fill(list, found.filter((each) => each.duel === duel).map(row));
+  async function resume() {
+    const warning = "If the original is still played, this copy's turns could give away its coming dice.";
+    if (!(await sure("Resume every address in the store?", "Resume them", warning))) return;
+    await change("the resumption", "notify/resume", {}).catch((refusal) => refuse(error, refusal));
+  }
+
+  function show(found) {
+    fill(list, found.filter((each) => each.duel === duel).map(row));
+    if (!found.some((each) => each.paused)) return fill(pause);
+    const why = h("p", "This store is a copy, so the addresses that came with it are paused.");
+    fill(pause, why, button("Resume", resume));
+  }
+
   const addresses = remote("the addresses", (signal) => ask("notify", { query: { duel }, signal }), {
     show,
     quiet: true,
@@ -54,6 +68,7 @@ function notifyDialog(duel, names) {
     "Notifications",
     h("p.hint", `Each address gets the new steps of ${scope}, as a spectator sees them.`),
     addresses.status,
+    pause,
     list,
     error,
     form(".stack", add, field("Address", url, hint), duel && field("For", seat), h("button.primary", "Add")),

@@ -1,12 +1,9 @@
 """The commands that look after a store: backup and rebuild."""
 
-import os
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...errors import StoreError
-from ...store.address import sqlite_file
 from ..common import Json, given_db, open_log
 from ..render.output import complain, counted, emit, line, progress, say
 
@@ -15,12 +12,10 @@ if TYPE_CHECKING:
 
 
 def open_existing(context: typer.Context, *, unless: bool = False) -> "DuelLog":
-    """Opening makes a store where there is none, and a nightly backup of that would seem to succeed."""
-    from ...duels.repository.repository import default_store
+    from ...duels.repository.repository import existing_store
 
-    db = os.fspath(given_db(context) or default_store())
-    if not unless and (file := sqlite_file(db)) and not os.path.exists(file[0]):
-        raise StoreError(f"There is no store at {db}.")
+    if not unless:
+        existing_store(given_db(context) or None)
     return open_log(context)
 
 
@@ -39,9 +34,10 @@ def backup(
         raise typer.BadParameter(
             "a backup is a database, so it cannot go to standard output.", param_hint="TO"
         )
-    log = open_existing(context)
+    from ...api import DuelLog
+
     with progress("Copying") as advance:
-        made = log.backup(to, progress=advance)
+        made = DuelLog.backup_of(given_db(context), to, progress=advance)
     emit(made) if json else say(f"Backed up {counted(made.duels, 'duel')} to {made.to}")
     if made.notice:
         complain(made.notice)

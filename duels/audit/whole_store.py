@@ -87,7 +87,7 @@ def _stray_damage(store: Store) -> tuple[list[str], list[str]]:
     try:
         with store.reading() as tx:
             faults = store.backend.faults(tx.connection)
-            faults += [] if store.outdated else numbering.faults(tx)
+            faults += numbering.faults(tx)
             if any(
                 dice.commitment_of(seed) != commitment and not derived.uses_seed(tx, commitment)
                 for page in tx.pages(seeds)
@@ -97,7 +97,7 @@ def _stray_damage(store: Store) -> tuple[list[str], list[str]]:
             elif strays := damage.stray_seeds(tx):
                 faults.append(f"No step commits to {strays:,} of its seeds, so a duel or a step was deleted.")
             faults += [f"The record of a {what} was altered." for what in damage.altered_rows(tx)]
-            if not store.outdated and (unguarded := damage.unguarded(tx, store.backend)):
+            if unguarded := damage.unguarded(tx, store.backend):
                 faults.append(
                     f"The log can be edited: {unguarded}. duellog rebuild puts them back, and notes it."
                 )

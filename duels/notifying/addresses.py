@@ -15,6 +15,7 @@ from ..secrecy.holdings import check_open
 from .receiver import Receiver
 
 MOST = 10_000
+PAUSED = "This store is a copy, so the addresses that came with it are paused."
 
 
 class Address(Struct, frozen=True, kw_only=True):
@@ -27,9 +28,11 @@ class Address(Struct, frozen=True, kw_only=True):
     #: Tries that have failed in a row, and when the next is due.
     failures: int
     next_try: str | None
+    #: It came with a copy of the store, and is sent nothing until the owner resumes it.
+    paused: bool = False
 
 
-def _shown(each: Stored) -> Address:
+def _shown(each: Stored, paused: bool = False) -> Address:
     due = datetime.fromtimestamp(each.not_before // 1000, UTC)
     return Address(
         id=each.id,
@@ -37,7 +40,8 @@ def _shown(each: Stored) -> Address:
         duel=each.duel_id or None,
         seat=each.seat or None,
         failures=each.failures,
-        next_try=f"{due:%Y-%m-%dT%H:%M:%SZ}" if each.failures else None,
+        next_try=f"{due:%Y-%m-%dT%H:%M:%SZ}" if each.failures and not paused else None,
+        paused=paused,
     )
 
 
@@ -53,7 +57,8 @@ def add(store: Store, typed: str, duel: str | None, seat: str | None) -> Address
         seat = "" if seat is None else find_name(seat, lookup.listing_of(tx, duel).fighters)
         others = addresses.every(tx)
         if same := [each.id for each in others if (each.duel_id, each.seat, each.url) == (duel, seat, url)]:
-            raise Conflict(f"That address is set already, as {same[0]}.")
+            hint = ["It is paused: duellog notify --resume"] if same[0] in addresses.paused(tx) else []
+            raise Conflict(f"That address is set already, as {same[0]}.", *hint)
         if len(others) >= MOST:
             raise MalformedInput(f"The store has its limit of {MOST:,} addresses.", "Remove some.")
         addresses.add(tx, new := Stored(secrets.token_hex(4), duel, seat, url, sequence.last(tx)))
@@ -61,10 +66,20 @@ def add(store: Store, typed: str, duel: str | None, seat: str | None) -> Address
 
 
 def listed(store: Store, duel: str | None) -> list[Address]:
-    store.require_current()
     with store.reading() as tx:
-        wanted = duel and lookup.resolve(tx, duel)
-        return [_shown(each) for each in addresses.every(tx) if wanted in (None, each.duel_id)]
+        wanted, paused = duel and lookup.resolve(tx, duel), addresses.paused(tx)
+        found = (each for each in addresses.every(tx) if wanted in (None, each.duel_id))
+        return [_shown(each, each.id in paused) for each in found]
+
+
+def resume(store: Store) -> list[Address]:
+    with store.writing(ADDRESSES) as tx:
+        paused = addresses.paused(tx)
+        addresses.resume_all(tx)
+        for id in paused:
+            # Its failures and its lease were the original's.
+            addresses.hold(tx, id, 0, 0)
+        return [_shown(each) for each in addresses.every(tx) if each.id in paused]
 
 
 def remove(store: Store, id: str) -> Address:

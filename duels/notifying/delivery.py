@@ -15,6 +15,7 @@ from ..queries.follow import PAGE
 from ..queries.turns import Run, runs
 from ..repository.repository import Repository
 from ..repository.simulated import is_simulated
+from .addresses import PAUSED
 from .receiver import Receiver
 
 #: Seconds between looks for new records.
@@ -102,6 +103,7 @@ class Announcer:
     def __init__(self, repository: Repository) -> None:
         self._repository, self._store = repository, repository.store
         self._senders: dict[str, _Sender] = {}
+        self._told_of_pause = False
         self._stopping, self._renewed, self._sent = threading.Event(), 0.0, 0
 
     def stop(self) -> None:
@@ -109,11 +111,12 @@ class Announcer:
 
     def run(self, *, wait: bool) -> int:
         """How many messages were sent. Without `wait`, each address that is due has one try."""
-        self._store.require_current()
         starting = True
         try:
             while (starting or self._senders) and not self._stopping.is_set():
                 try:
+                    if wait and not self._told_of_pause:
+                        self._tell_of_pause()
                     self._look(starting)
                 except StoreError:
                     # While the database is away, it waits for it.
@@ -124,6 +127,12 @@ class Announcer:
         finally:
             self._stopping.set()
         return self._sent
+
+    def _tell_of_pause(self) -> None:
+        with self._store.reading() as tx:
+            if addresses.paused(tx):
+                _log.warning("%s If it has replaced the original, run duellog notify --resume.", PAUSED)
+        self._told_of_pause = True
 
     def _look(self, starting: bool) -> None:
         ended = [each for each in self._senders.values() if not each.is_alive()]

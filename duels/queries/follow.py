@@ -64,7 +64,6 @@ class Follower:
     """Reads pages of records, and remembers what it has learnt of their duels."""
 
     def __init__(self, store: Store) -> None:
-        store.require_current()
         self._store = store
         self._duels: dict[str, _Duel] = {}
 

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Enum, MetaData, Table, inspect
 from sqlalchemy.exc import CompileError, InternalError, InvalidRequestError, StatementError
 from sqlalchemy.schema import sort_tables
 
-from ...errors import Conflict, MalformedInput, ProjectionError, quote
+from ...errors import Conflict, MalformedInput, ProjectionError, StoreError, quote
 from ...store import checkpoints
 from ...store.backend import Progress, Trespass
 from ...store.checkpoints import Checkpoint
@@ -112,6 +112,8 @@ def _handle(store: Store, tx: Transaction, projection: Projection, page: Sequenc
         raise ProjectionError(
             f"The projection {quote(projection.name)} may not commit, roll back or write to the log's tables."
         ) from error
+    except StoreError:
+        raise
     except Exception as error:
         raise ProjectionError(
             f"The projection {quote(projection.name)} fails at record {record.sequence}, "

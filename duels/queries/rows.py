@@ -72,7 +72,6 @@ def _of_duel(store: Store, duel: str, ruleset: str | None) -> list[Row]:
 
 def rows(store: Store, duel: str | None, ruleset: str | None) -> Iterator[Row]:
     """One duel is in memory at a time."""
-    store.require_current()
     name = None if ruleset is None else get_ruleset(ruleset).name
     with store.reading() as tx:
         ids = _ids(store) if duel is None else [lookup.resolve(tx, duel)]

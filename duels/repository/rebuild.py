@@ -7,7 +7,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from ...errors import StoreError
 from ...store import damage, derived, guards, ledgers, log, numbering
-from ...store.backend import EVERYTHING
+from ...store.backend import EVERYTHING, untold
 from ...store.backend import Progress as Progress
 from ...store.chain import Problem, check_chain
 from ...store.database import Store
@@ -102,12 +102,11 @@ def _mend(store: Store, stale: Sequence[tuple[str, Derived | Problem | None]]) -
 
 def rebuild(store: Store, progress: Progress | None = None) -> Rebuilt:
     """The folding is done outside the writers' locks, and only rows that differ are written."""
-    store.require_current()
     with store.reading() as tx:
         total, unnumbered = log.count(tx), numbering.has_unnumbered(tx)
     if unnumbered:
         with store.writing(EVERYTHING) as tx:
-            numbering.number_the_rest(tx, lambda done, of: None)
+            numbering.number_the_rest(tx, untold)
     duels = mended = 0
     damaged, notice = [], _restore_guards(store)
     for page in id_pages(store, _PAGE):
@@ -143,8 +142,13 @@ def rebuild_if_empty(store: Store) -> None:
         if not derived.is_empty(tx) or not log.ids(tx, 1):
             return
     with store.writing(EVERYTHING) as tx:
-        page = log.ids(tx, _PAGE) if derived.is_empty(tx) else []
-        while page:
-            for duel in page:
-                _write(tx, duel, _wanted(tx, duel))
-            page = log.ids(tx, _PAGE, page[-1])
+        fill(tx)
+
+
+def fill(tx: Transaction) -> None:
+    """If the summaries are empty. The writer holds every lock."""
+    page = log.ids(tx, _PAGE) if derived.is_empty(tx) else []
+    while page:
+        for duel in page:
+            _write(tx, duel, _wanted(tx, duel))
+        page = log.ids(tx, _PAGE, page[-1])

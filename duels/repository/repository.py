@@ -8,6 +8,7 @@ from pathlib import Path
 from ...commands.names import name_key
 from ...errors import StoreError
 from ...store import log
+from ...store.address import sqlite_file
 from ...store.database import Store
 from ...store.schema import Upgrade
 from ...store.transaction import Transaction
@@ -29,11 +30,31 @@ def default_store() -> str | Path:
         raise StoreError(f"Cannot make the folder {error.filename}: {error.strerror}. Give --db.") from None
 
 
+def existing_store(db: str | os.PathLike[str] | None) -> str | os.PathLike[str]:
+    """Opening makes a store where there is none, and a nightly backup of that would seem to succeed."""
+    where = default_store() if db is None else db
+    if (file := sqlite_file(where)) and not os.path.exists(file[0]):
+        raise StoreError(f"There is no store at {os.fspath(where)}.")
+    return where
+
+
+def with_derived_rows(upgrade: Upgrade) -> Upgrade:
+    """All of an upgrade is one transaction, so it fills the derived tables too."""
+
+    def whole(tx: Transaction, schema: int, progress: rebuild.Progress) -> None:
+        rebuild.fill(tx)
+        upgrade(tx, schema, progress)
+        step_facts.fill(tx, progress)
+
+    return whole
+
+
 class Repository:
     def __init__(
         self, db: str | os.PathLike[str] | None, upgrade: Upgrade, progress: rebuild.Progress | None = None
     ) -> None:
-        self.store = Store(default_store() if db is None else db, progress=progress, upgrade=upgrade)
+        where = default_store() if db is None else db
+        self.store = Store(where, progress=progress, upgrade=with_derived_rows(upgrade))
         self.cache = StateCache()
         try:
             rebuild.rebuild_if_empty(self.store)

@@ -155,18 +155,23 @@ def add(tx: Transaction, duel: str, change: Change) -> None:
 
 
 def fill_if_empty(store: Store, progress: Progress | None) -> None:
-    """After a migration. A duel that cannot be read is left for `rebuild`, or for its next move."""
+    """The table may have been dropped."""
     with store.reading() as tx:
-        if store.outdated or not facts.is_empty(tx) or not log.ids(tx, 1):
+        if not facts.is_empty(tx) or not log.ids(tx, 1):
             return
     with store.writing(EVERYTHING) as tx:
-        done, total, page = 0, log.count(tx), log.ids(tx, _PAGE) if facts.is_empty(tx) else []
-        while page:
-            for duel in page:
-                with suppress(DuellogError), (stream := Stream(tx, duel)).blaming_damage():
-                    facts.add(tx, of_stream(stream))
-            done += len(page)
-            # Where no duel can be read there is nothing to tell of, however often the store is opened.
-            if progress and not facts.is_empty(tx):
-                progress(done, max(done, total))
-            page = log.ids(tx, _PAGE, page[-1])
+        fill(tx, progress)
+
+
+def fill(tx: Transaction, progress: Progress | None) -> None:
+    """If there are no facts. A duel that cannot be read is left for `rebuild`, or for its next move."""
+    done, total, page = 0, log.count(tx), log.ids(tx, _PAGE) if facts.is_empty(tx) else []
+    while page:
+        for duel in page:
+            with suppress(DuellogError), (stream := Stream(tx, duel)).blaming_damage():
+                facts.add(tx, of_stream(stream))
+        done += len(page)
+        # Where no duel can be read there is nothing to tell of, however often the store is opened.
+        if progress and not facts.is_empty(tx):
+            progress(done, max(done, total))
+        page = log.ids(tx, _PAGE, page[-1])

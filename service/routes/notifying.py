@@ -41,4 +41,10 @@ async def remove_address(request: Call, id: FromPath[str]) -> Address:
     return await request.user.write(request.user.service.log.remove_address, id)
 
 
-ROUTES = [addresses, notify, remove_address]
+@post("/notify/resume", status_code=200, opt=OWNER_ONLY)
+async def resume_addresses(request: Call) -> list[Address]:
+    """Announce again to the addresses that came with a copy of the store."""
+    return await request.user.write(request.user.service.log.resume_addresses)
+
+
+ROUTES = [addresses, notify, remove_address, resume_addresses]

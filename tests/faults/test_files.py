@@ -82,6 +82,20 @@ def test_a_disk_that_fails_in_mid_write_changes_nothing(database, diary):
     assert (database.dump(), set(files(database))) == before
 
 
+def _upgrade_with_no_room(older, diary):
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, resource.RLIM_INFINITY))
+    diary.note("said", refusal(StoreError, older.open))
+
+
+def test_an_upgrade_stops_if_there_is_no_room_for_its_copy(tmp_path, diary):
+    older = Database("sqlite", tmp_path).as_released("v0.2")
+    start(_upgrade_with_no_room, older, diary).join(60)
+    [(said,)] = diary.entries("said")
+    assert "no copy of it can be kept" in said and "full" in said
+    assert (older.version(), set(files(older))) == (2, {"duels.db", "duels.db-lock", "diary"})
+
+
 @pytest.mark.parametrize("locked", ["file", "folder", "both"])
 def test_a_read_only_store_is_read_and_refuses_writes_and_nothing_is_left_beside_it(database, locked):
     path, before = Path(database.where), files(database)
@@ -106,7 +120,7 @@ def test_a_read_only_store_is_backed_up_to_a_copy_that_can_be_played_on(database
             assert log.backup(copy).duels == 2
         with DuelLog(copy) as log:
             assert pad(log, "live", 1).step == 1
-    assert os.stat(copy).st_mode & 0o777 == 0o640
+    assert os.stat(copy).st_mode & 0o777 == 0o600
 
 
 def test_a_read_only_reader_sees_what_the_owner_writes(database):

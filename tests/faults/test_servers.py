@@ -1,8 +1,10 @@
 """A PostgreSQL server that goes away, crashes, fills up or is read-only."""
 
+from contextlib import suppress
+
 import pytest
 
-from duellog import DuelLog, StoreError
+from duellog import DuelLog, Projection, StoreError
 from duellog.duels.repository.stream import Stream
 from duellog.duels.repository.unit_of_work import UnitOfWork
 from duellog.events.inputs import REFEREE, Note
@@ -50,6 +52,43 @@ def test_a_lost_server_stops_an_audit_rather_than_failing_every_duel(database, l
     assert next(reports).ok
     server.stop()
     refusal(StoreError, next, reports)
+
+
+@pytest.mark.parametrize("then", ["queries", "hides the error", "asks the log"])
+def test_a_restart_during_a_projection_is_not_blamed_on_its_handler(database, log, server, then):
+    duel = live(log)
+
+    class Restarting(Projection):
+        name, restarts = "restarting", True
+
+        def handle(self, record, connection):
+            if not self.restarts:
+                return
+            server.stop()
+            if then == "asks the log":
+                log.show(duel)
+            server.start()
+            with suppress(*[Exception] if then == "hides the error" else []):
+                connection.exec_driver_sql("SELECT 1")
+
+    projection = Restarting()
+    assert "connection" in refusal(StoreError, log.project, projection)
+    if not server.running:
+        server.start()
+    projection.restarts = False
+    assert log.project(projection) == 1
+
+
+def test_nor_is_a_full_disk(log):
+    live(log)
+
+    class Filling(Projection):
+        name = "filling"
+
+        def handle(self, record, connection):
+            connection.exec_driver_sql("DO $$ BEGIN RAISE disk_full; END $$")
+
+    assert refusal(StoreError, log.project, Filling()).endswith("the server's disk is full.")
 
 
 def test_a_connection_lost_in_mid_transaction_stores_nothing(database, log):

@@ -33,6 +33,7 @@ ROUTES = {
     "GET /api/notify": (OWNER, {}),
     "POST /api/notify": (OWNER, {}),
     "POST /api/notify/{id}/remove": (OWNER, {}),
+    "POST /api/notify/resume": (OWNER, {}),
     "GET /api/feed": (OWNER, {}),
     "POST /api/sweep": (OWNER, {"json": {"setup": KOLL, "n": 2}}),
     "POST /api/check": (OWNER, {"json": {"ruleset": "gladiator", "examples": 1}}),

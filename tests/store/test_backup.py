@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from duellog import Backup, Conflict, StoreError
-from duellog.store import backup, transaction
+from duellog import Backup, Conflict, DuelLog, StoreError
+from duellog.store import copies, tables, transaction
 from support import cli
 from support.refusals import refusal
-from support.stores import KINDS, Database, example, fill, live, notes, pad, problems
+from support.stores import KINDS, RELEASES, SCHEMA_1, Database, example, fill, live, notes, pad, problems
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def folder(tmp_path):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_backup_has_every_row_of_the_moment_that_it_began(database, log, folder, kind, monkeypatch):
-    monkeypatch.setattr(backup, "_PAGES", 8)
+    monkeypatch.setattr(copies, "_PAGES", 8)
     duel = fill(log)[0]
     pad(log, duel, transaction._PAGE)
     copy, before, told = Database(kind, folder), database.dump(), []
@@ -32,7 +32,9 @@ def test_a_backup_has_every_row_of_the_moment_that_it_began(database, log, folde
     assert log.backup(copy.where, progress=write_meanwhile).duels == 5
     assert len(told) > 1 and told == sorted(told)
     assert os.listdir(folder) == ["duels.db"] * (kind == "sqlite")
-    assert copy.dump() == before and all(before.values())
+    assert copy.dump() == before and all(
+        before[table.name] for table in (*tables.PRIMARY, *tables.NOTIFYING[:2])
+    )
     assert "append-only" in refusal(copy.error, copy.sql, "DELETE FROM steps")
     with copy.open() as restored:
         restored.do(duel, "referee: note restored")
@@ -65,11 +67,50 @@ def test_an_interrupted_backup_leaves_nothing(log, folder):
     assert os.listdir(folder) == []
 
 
-def test_a_backup_is_as_private_as_its_store(database, log, folder):
+def test_only_its_owner_can_read_a_backup(database, log, folder):
     if database.kind == "sqlite":
-        os.chmod(database.where, 0o600)
+        os.chmod(database.where, 0o666)
     assert log.backup(folder / "copy.db") == Backup(to=str(folder / "copy.db"), duels=0)
     assert (folder / "copy.db").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_command_changes_nothing_in_an_older_store(database, folder, kind, release):
+    before, copy = database.as_released(release).dump(SCHEMA_1), Database(kind, folder)
+    files = {path: path.read_bytes() for path in folder.parent.glob("*.*")}
+    ran = cli.ok("--db", database.where, "backup", copy.where, "--json")
+    assert (ran.json["duels"], ran.err) == (len(before["summaries"]), "")
+    assert database.dump(SCHEMA_1) == before
+    assert {path: path.read_bytes() for path in folder.parent.glob("*.*")} == files
+    if database.kind == kind == "sqlite":
+        # So the release that wrote it can open it.
+        assert copy.dump(["sqlite_master"])["sqlite_master"] >= set(
+            database.sql("SELECT * FROM sqlite_master")
+        )
+        assert copy.dump(SCHEMA_1) == before
+    with copy.open() as there, database.open() as here:
+        assert problems(there) == [] and list(there.follow()) == list(here.follow())
+    assert copy.dump(tables.PRIMARY) | {"duellog_schema": 0} == database.dump(tables.PRIMARY) | {
+        "duellog_schema": 0
+    }
+
+
+def test_an_older_stores_broken_hash_is_noticed(database, folder):
+    database.as_released("v0.1").unguard()
+    database.sql("UPDATE steps SET author = 'Nobody' WHERE step = 70")
+    assert "steps were changed or lost in" in DuelLog.backup_of(database.where, folder).notice
+
+
+def test_an_older_store_is_no_place_for_a_backup(log, tmp_path):
+    older = Database("postgresql", tmp_path).as_released("v0.2")
+    assert "is not empty" in refusal(Conflict, log.backup, older.where) and older.version() == 2
+
+
+def test_an_empty_database_is_not_made_a_store_and_backed_up(folder):
+    empty = Database("postgresql", folder)
+    assert "There is no store at" in refusal(StoreError, DuelLog.backup_of, empty.where, folder)
+    assert empty.sql("SELECT to_regclass('steps')") == [(None,)] and os.listdir(folder) == []
 
 
 def test_a_damaged_file_is_not_passed_off_as_a_backup(tmp_path, folder):

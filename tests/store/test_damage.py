@@ -136,7 +136,6 @@ def test_a_deleted_duel_is_noticed_by_what_it_leaves(database, log, left):
 def test_dropped_triggers_are_reported_and_put_back_with_a_note(database, log):
     live(log)
     database.drop_guards()
-    database.stop_numbering()
     (problem,) = problems(log)
     assert "steps" in problem.message and "dropped or switched off" in problem.message
     assert "put them back" in log.rebuild().notice

@@ -15,7 +15,7 @@ from support import cli, deployed
 from support.deployed import PASSWORD, ROUTES
 from support.needs import need
 from support.refusals import refusal
-from support.stores import Database, example, fill, live, notes, pad, problems
+from support.stores import RELEASES, Database, fill, live, notes, pad, problems
 
 
 @pytest.fixture
@@ -46,32 +46,21 @@ def test_a_store_is_filled_followed_rebuilt_and_backed_up(route, tmp_path):
     assert copy.dump() == database.dump()
 
 
-def test_an_older_store_is_upgraded_through_pgbouncer(tmp_path):
-    database = Database("via_pgbouncer", tmp_path)
-    with database.open() as log:
-        example(log)
-    database.downgrade()
-    with database.open() as log:
-        assert (len(list(log.follow())), problems(log)) == (51, [])
+@pytest.mark.parametrize("release", RELEASES)
+def test_an_older_store_is_upgraded_through_pgbouncer(tmp_path, release):
+    with Database("via_pgbouncer", tmp_path).as_released(release).open() as log:
+        assert list(log.follow()) and problems(log) == []
 
 
-@pytest.mark.parametrize("by", ["a setting", "a role's privileges"])
-def test_an_older_store_that_is_read_only_is_read_as_it_is(site, tmp_path, by):
-    database = Database("postgresql", tmp_path, server=site.server)
-    with database.open() as log:
-        log.fork(example(log), 35)
-    database.downgrade()
-    url = f"{database.where}%20-cdefault_transaction_read_only%3Don"
-    if by != "a setting":
-        url, schema = database.where.replace("postgres@", "duellog@"), database.where.rpartition("%3D")[2]
-        database.sql(f"GRANT USAGE ON SCHEMA {schema} TO duellog")
-        database.sql(f"GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO duellog")
-    with DuelLog(url) as log:
-        assert log.replay("koll") and len(log.list()) == 2 and log.career("Koll") and problems(log) == []
-        assert log.export("koll", "jsonl") and log.tree("koll")
-        assert "must be upgraded for that, and it is read-only" in refusal(StoreError, log.follow)
-        refusal(StoreError, log.do, "koll", "referee: note x")
-    assert database.sql("TABLE duellog_schema") == [(1,)]
+def test_a_role_that_may_only_read_an_older_store_reads_it(site, tmp_path):
+    database = Database("postgresql", tmp_path, server=site.server).as_released("v0.2")
+    schema = database.where.rpartition("%3D")[2]
+    database.sql(f"GRANT USAGE ON SCHEMA {schema} TO duellog")
+    database.sql(f"GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO duellog")
+    with DuelLog(database.where.replace("postgres@", "duellog@")) as log:
+        assert log.replay("koll") and problems(log) == []
+        assert refusal(StoreError, pad, log, "koll", 1).endswith("it is read-only.")
+    assert database.version() == 2
 
 
 def test_nothing_is_left_in_a_session_that_others_share(site):
@@ -140,11 +129,10 @@ def test_every_form_of_address_reaches_the_same_store_and_shows_no_password(site
     addresses = [
         site.url("as_role"),
         keywords,
-        f"dbname = 'duels' user=duellog host={folder} port={port} prepare_threshold=none",
+        f"dbname = 'duels' user=duellog host={folder} port={port}",
         f"postgresql://duellog@{quote(folder, safe='')}:{port}/duels",
-        f"postgres://{role}@{nowhere}:1,127.0.0.1:{port}/duels?target_session_attrs=read-write",
-        f"postgresql+psycopg://{role}@/duels?host={nowhere}:1&host=127.0.0.1:{port}",
-        f"postgresql://duellog:a/{PASSWORD}?@#@/duels?host={folder}&port={port}&options=-c+search_path=public",
+        f"postgresql://{role}@{nowhere}:1,127.0.0.1:{port}/duels?target_session_attrs=read-write",
+        f"postgresql://duellog:a%2F{PASSWORD}?%40#@/duels?host={folder}&port={port}&prepare_threshold=5",
     ]
     with DuelLog(addresses[0]) as log:
         duel = live(log)
@@ -163,7 +151,12 @@ def test_every_form_of_address_reaches_the_same_store_and_shows_no_password(site
         ("postgresql://a:{password}@/b?host={folder}&prepare_threshold=soon", "a whole number or none"),
         ("postgresql://a:{password}@/b?host={folder}&sslmod=require", "'sslmod' is no parameter"),
         ("postgresql://a:{password}@[{folder}/b", "not a database URL"),
-        ("postgresql://a:{password}?x=y@/b%?host={folder}", "a:***@/b%?host="),
+        ("postgresql://a:{password}?x=y@/b?host={folder}", "a:***@/b?host="),
+        ("postgresql://a:b@{password}@/b?host={folder}", "as %20, %40"),
+        ("postgresql://a:1/{password}@/b?host={folder}", "as %20, %40"),
+        ("postgresql://a:1/b?{password}=c@/b?host={folder}", "as %20, %40"),
+        ("postgresql://a:{password}@/b?host={folder}:1", "give the port apart"),
+        ("host={folder} password={password} prepare_threshold=5", "not a connection string"),
         ("postgresql://a:{password}/b?host={folder}", "not a database URL"),
         ("postgresql:/a:{password}@/b", "not a database URL"),
         ("ana:{password}@localhost/b", "not a database URL"),

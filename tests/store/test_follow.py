@@ -1,7 +1,7 @@
 """A follower gets every record once, in order, whatever the writers do."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import islice
 from random import Random
@@ -118,19 +118,34 @@ def test_racing_stalled_and_rolled_back_writers_hide_nothing_from_a_follower(dat
 
 def test_on_postgresql_nobody_overtakes_a_writer_who_has_a_number(tmp_path):
     database = Database("postgresql", tmp_path)
-    with database.open() as log, ThreadPoolExecutor(1) as pool:
+    waiting = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
+    with database.open() as log, ThreadPoolExecutor(2) as pool, database.connect() as gate:
         slow, quick = live(log), live(log)
-        work = decided(log._repository, slow, "referee: note slow")
-        with log._repository.store.writing(slow) as tx:
-            work.save(tx)
-            # As if its commit had begun, and the disk were slow.
-            tx.connection.exec_driver_sql("SET CONSTRAINTS ALL IMMEDIATE")
-            overtaking = pool.submit(pad, log, quick, 1)
-            with pytest.raises(TimeoutError):
-                overtaking.result(0.3)
-            assert list(log.follow(2)) == []
-        overtaking.result(60)
+        # As if its commit had begun, and the disk were slow.
+        body = "BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END"
+        gate.execute(f"""
+            CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS $$ {body} $$;
+            CREATE CONSTRAINT TRIGGER slow AFTER INSERT ON steps INITIALLY DEFERRED FOR EACH ROW
+                WHEN (NEW.duel_id = '{slow}') EXECUTE FUNCTION slow();
+            SELECT pg_advisory_lock(1)""")
+        writers = []
+        for duel in (slow, quick):
+            writers.append(pool.submit(pad, log, duel, 1))
+            while database.sql(waiting) != [(len(writers),)] and not writers[-1].done():
+                wait(writers, 0.01)
+        seen, overtook = list(log.follow(2)), writers[1].done()
+        gate.execute("SELECT pg_advisory_unlock(1)")
+        assert (seen, overtook, [each.result(60).step for each in writers]) == ([], False, [1, 1])
         assert [each.duel for each in log.follow(2)] == [slow, quick]
+
+
+def test_lost_steps_that_come_back_keep_their_numbers(database, log):
+    pad(log, duel := live(log), 4)
+    export, records = log.export(duel, "jsonl", with_secrets=True), list(log.follow())
+    database.unguard()
+    database.sql("DELETE FROM steps WHERE step > 2")
+    log.import_text(export)
+    assert (list(log.follow()), problems(log)) == (records, [])
 
 
 def test_an_undo_says_what_it_takes_back_and_brings_back(log):
@@ -193,10 +208,11 @@ def test_a_missing_rule_set_stops_a_follower_and_is_named(database, log):
     assert f"Record 3, step 0 of duel {other}" in said and "no rule set 'jousting'" in said
 
 
-def test_records_written_without_the_triggers_are_found_and_numbered(database, log):
+def test_records_without_a_number_are_found_and_numbered(database, log):
     duel = live(log)
-    database.stop_numbering()
     pad(log, log.fork(pad(log, duel, 2).id, 1).id, 1)
+    database.unguard()
+    database.sql("DELETE FROM duellog_sequence WHERE sequence > 1")
     assert ["no sequence number" in each.message for each in problems(log)] == [True]
     assert log.rebuild().ok and problems(log) == []
     assert_whole_and_in_order(list(log.follow()), database)

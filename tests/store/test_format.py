@@ -20,6 +20,19 @@ HERE = Path(__file__).parent
 VERSIONS = sorted((HERE / "fixtures").glob("v*"))
 EXPORTS = [path for folder in VERSIONS for path in sorted(folder.glob("*.jsonl"))]
 each_version = pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)
+COLUMNS = "SELECT m.type, m.name, c.* FROM sqlite_master m LEFT JOIN pragma_{}_info(m.name) c"
+SHAPES = {
+    "sqlite": [*map(COLUMNS.format, ("table", "index")), "SELECT sql FROM sqlite_master WHERE type = 'view'"],
+    "postgresql": [
+        """SELECT table_name, column_name, data_type, is_nullable FROM information_schema.columns
+           WHERE table_schema = current_schema()""",
+        "SELECT indexname FROM pg_indexes WHERE schemaname = current_schema()",
+        "SELECT definition FROM pg_views WHERE schemaname = current_schema()",
+        "SELECT proname FROM pg_proc WHERE pronamespace = current_schema()::regnamespace",
+        """SELECT tgname FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid
+           WHERE relnamespace = current_schema()::regnamespace""",
+    ],
+}
 
 
 def each_of(paths):
@@ -56,12 +69,8 @@ def check_and_continue(log, duel, expected):
 
 
 @each_version
-def test_a_kept_store_opens_replays_audits_and_continues(database, folder, tmp_path):
-    copy = shutil.copy(folder / "store.sqlite", tmp_path / "duels.db")
-    if database.server:
-        with DuelLog(copy) as log:
-            log.backup(database.where)
-    with database.open() as log:
+def test_a_kept_store_opens_replays_audits_and_continues(database, folder):
+    with database.as_released(folder.name).open() as log:
         expected = expected_in(folder)
         assert [each.id for each in log.list(archived=True)] == list(expected)
         assert {each.ruleset for each in log.list()} == {"heroic", "swashbuckler", "gladiator"}
@@ -82,13 +91,14 @@ def test_a_kept_store_opens_replays_audits_and_continues(database, folder, tmp_p
 
 
 @each_version
-def test_a_kept_store_ends_up_with_the_schema_of_a_new_one(folder, tmp_path):
-    shutil.copy(folder / "store.sqlite", tmp_path / "old.db")
+def test_a_kept_store_ends_up_with_the_schema_of_a_new_one(database, folder, tmp_path):
     shapes = []
-    for name in ("old", "new"):
-        (database := Database("sqlite", tmp_path, name)).open().close()
-        columns = "SELECT m.type, m.name, c.* FROM sqlite_master m LEFT JOIN pragma_{}_info(m.name) c"
-        shapes.append([set(database.sql(columns.format(what))) for what in ("table", "index")])
+    for each in (
+        database.as_released(folder.name),
+        Database(database.kind, tmp_path, "new", database.server),
+    ):
+        each.open().close()
+        shapes.append([set(each.sql(query)) for query in SHAPES[database.kind]])
     assert shapes[0] == shapes[1]
 
 

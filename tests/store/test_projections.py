@@ -80,7 +80,7 @@ def test_it_cannot_write_to_the_log(database, log):
         "DROP TABLE tokens",
         "DROP VIEW events",
         "ALTER TABLE labels ADD COLUMN more TEXT",
-        "DROP TRIGGER steps_numbered" + " ON steps" * bool(database.server),
+        "DROP TRIGGER steps_" + ("append_only ON steps" if database.server else "no_delete"),
         "COMMIT",
         "ROLLBACK",
     ]

@@ -49,7 +49,7 @@ def test_migrations_run_once_in_order_and_keep_every_hash(database, monkeypatch)
         with database.open() as log:
             assert log.audit("koll") == before
     assert database.sql("SELECT * FROM arenas") == [("Ostia",)]
-    assert database.sql("SELECT version FROM duellog_schema ORDER BY 1") == [(2,), (3,), (4,)]
+    assert database.sql("SELECT version FROM duellog_schema ORDER BY 1") == [(3,), (4,), (5,)]
 
 
 def test_a_migration_that_fails_changes_nothing(database, monkeypatch):
@@ -68,7 +68,7 @@ def test_a_store_from_a_newer_version_is_refused_and_untouched(database):
         live(log)
     database.sql("INSERT INTO duellog_schema VALUES (99)")
     before = database.dump()
-    assert "newer duellog (schema 99; this one knows 2). Upgrade" in refusal(StoreError, database.open)
+    assert "newer duellog (schema 99; this one knows 3). Upgrade" in refusal(StoreError, database.open)
     assert database.dump() == before
 
 
@@ -89,7 +89,7 @@ def test_postgresql_may_hold_other_programs_tables_beside_ours():
     url = server.fresh_url()
     with server.connect(url) as connection:
         connection.execute("CREATE TABLE invoices (total INTEGER)")
-    with DuelLog(url.replace("postgresql:", "postgres:")) as log:
+    with DuelLog(url) as log:
         example(log)
         assert problems(log) == []
 
@@ -101,7 +101,14 @@ def test_postgresql_may_hold_other_programs_tables_beside_ours():
         ("{}/nowhere/duels.db", "its folder does not exist"),
         ("", "the name of neither"),
         ("a\0b", "the name of neither"),
-        ("sqlite://", "neither"),
+        ("sqlite://", "is sqlite:///PATH"),
+        ("sqlite:///:memory:", "is sqlite:///PATH"),
+        ("sqlite://localhost/{}/a.db", "is sqlite:///PATH"),
+        ("sqlite+pysqlite:///{}/a.db", "is sqlite:///PATH"),
+        ("sqlite:///{}/a.db?immutable=1", "nothing after it but ?mode=ro"),
+        ("sqlite:///file:{}/a.db?mode=ro&uri=true", "nothing after it but ?mode=ro"),
+        ("postgres://a:hunter2@/b?host={}", "Write postgresql:// in place of postgres://"),
+        ("postgresql+psycopg://a:hunter2@/b?host={}", "in place of postgresql+psycopg://"),
         ("mysql://someone:hunter2@/duels", "mysql URL is neither"),
         ("://hunter2", "not a database URL"),
     ],

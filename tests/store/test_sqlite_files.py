@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from duellog import DuelLog, StoreError
-from duellog.store import backup, lock_file, sqlite
+from duellog.store import copies, lock_file, permissions, sqlite
 from support import windows
 from support.refusals import refusal
 from support.stores import Database, live, notes, pad, problems
@@ -23,11 +23,8 @@ def database(tmp_path):
     return Database("sqlite", tmp_path)
 
 
-@pytest.mark.parametrize(
-    "url", ["sqlite:///{}?mode=ro", "sqlite+pysqlite:///file:{}?mode=ro&uri=true", "sqlite:///{}?immutable=1"]
-)
-def test_mode_ro_reads_what_others_write_and_writes_nothing(database, log, tmp_path, url):
-    duel = live(log)
+def test_mode_ro_reads_what_others_write_and_writes_nothing(database, log, tmp_path):
+    duel, url = live(log), "sqlite:///{}?mode=ro"
     with DuelLog(url.format(database.where)) as reader:
         assert refusal(StoreError, pad, reader, duel, 1).endswith("it is read-only.")
         pad(log, duel, 1)
@@ -37,26 +34,37 @@ def test_mode_ro_reads_what_others_write_and_writes_nothing(database, log, tmp_p
 
 @pytest.mark.parametrize(
     ("query", "said"),
-    [("mode=ro", "no such file"), ("mode=rw", "no such file"), ("mode=memory", "not 'mode=memory'")],
+    [("mode=ro", "no such file"), ("mode=rw", "no such file"), ("mode=memory", "but ?mode=ro or")],
 )
 def test_a_url_that_asks_for_no_new_file_makes_none(tmp_path, query, said):
     assert said in refusal(StoreError, DuelLog, f"sqlite:///{tmp_path}/a.db?{query}")
     assert os.listdir(tmp_path) == []
 
 
-@pytest.mark.parametrize(
-    ("url", "file"),
-    [
-        ("sqlite:///a.db?journal_mode=wal&isolation_level=IMMEDIATE", "a.db"),
-        ("sqlite://localhost/a.db", "a.db"),
-        ("sqlite:///file:a.db?uri=true", "file:a.db"),
-    ],
-)
-def test_a_url_opens_the_file_that_the_first_release_made_of_it(tmp_path, monkeypatch, url, file):
-    monkeypatch.chdir(tmp_path)
-    with DuelLog(file) as log, DuelLog(url) as same:
-        pad(same, duel := live(log), 1)
-        assert notes(log, duel) == ["0"]
+def modes(folder):
+    return {path.name: path.stat().st_mode & 0o777 for path in folder.iterdir()}
+
+
+def test_only_its_owner_can_open_a_new_store_and_its_side_files(database, log, tmp_path):
+    live(log)
+    assert modes(tmp_path) == {f"duels.db{side}": 0o600 for side in ("", "-wal", "-shm", "-lock")}
+
+
+def test_the_side_files_follow_a_store_that_is_shared(database, tmp_path):
+    database.open().close()
+    os.chmod(database.where, 0o660)
+    with database.open() as log:
+        live(log)
+        assert set(modes(tmp_path).values()) == {0o660}
+
+
+@pytest.mark.parametrize(("was", "now"), [(0o644, 0o600), (0o664, 0o660), (0o666, 0o666)])
+def test_an_upgrade_shuts_out_those_who_could_only_read(database, tmp_path, was, now):
+    os.chmod(database.as_released("v0.2").where, was)
+    (tmp_path / "duels.db-lock").touch(0o644)
+    with database.open():
+        found = modes(tmp_path)
+    assert found.pop("duels.db.schema-2.bak") == 0o600 and list(found.values()) == [now] * 4
 
 
 def test_a_file_that_is_named_like_a_connection_string_still_opens(tmp_path, monkeypatch):
@@ -86,7 +94,7 @@ def on_windows(monkeypatch):
     msvcrt = SimpleNamespace(locking=locking, LK_NBLCK=fcntl.LOCK_EX | fcntl.LOCK_NB, LK_UNLCK=fcntl.LOCK_UN)
     monkeypatch.setitem(sys.modules, "msvcrt", msvcrt)
     monkeypatch.setitem(sys.modules, "fcntl", None)
-    windows.pretend(monkeypatch, lock_file, backup)
+    windows.pretend(monkeypatch, lock_file, copies, permissions)
 
 
 def test_on_windows_play_goes_on_during_a_backup(database, tmp_path, on_windows):

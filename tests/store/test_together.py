@@ -62,7 +62,7 @@ def test_schema_creation_is_safe_to_race(database):
     duels = at_once(database, *[live] * 6)
     with database.open() as log:
         assert {each.id for each in log.list()} == set(duels)
-    assert database.sql("SELECT version FROM duellog_schema") == [(2,)]
+    assert database.sql("SELECT version FROM duellog_schema") == [(3,)]
 
 
 def test_threads_share_one_log(log):
@@ -173,6 +173,5 @@ def test_a_move_is_decided_before_the_lock_is_taken_and_reads_nothing_under_it(t
         with log._repository.store.writing() as tx:
             tx.driver.set_trace_callback((sent := []).append)
         log.do("mine", "Koll: push 0", "Fell Beast: push 0")
-    # Each step's insert is traced again for its trigger.
     verbs = [verb for verb, _ in groupby(each.split()[0] for each in sent[1:])]
     assert verbs == ["BEGIN", "UPDATE", "INSERT", "COMMIT"]

@@ -1,8 +1,11 @@
 """A store on either database, with a way in that goes round duellog; and duels to fill it with."""
 
+import gzip
 import os
+import shutil
 import sqlite3
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -13,6 +16,7 @@ from duellog.duels.repository.allowance import Allowance, LinkLimits
 from duellog.store import addresses, ledgers, tables
 from duellog.store import log as steps
 from duellog.store.database import Store
+from duellog.store.open_database import OpenDatabase
 from support import deployed, postgres
 from support.duels import EXAMPLES
 
@@ -21,6 +25,15 @@ SCHEMA_1 = {
     *("steps", "forks", "seeds", "retry_keys", "labels", "tokens", "orders", "duellog_schema"),
     *("summaries", "entrants", "snapshots"),
 }
+SCHEMA_2 = {
+    *SCHEMA_1,
+    *("published_duels", "published_seeds", "step_facts"),
+    *(f"duellog_{name}" for name in ("charges", "comments", "repairs", "sequence", "checkpoints")),
+    *(f"duellog_{name}" for name in ("addresses", "announced", "imported")),
+}
+FIXTURES = Path(__file__).parent.parent / "store" / "fixtures"
+#: Each release's schema.
+RELEASES = {"v0.1": 1, "v0.2": 2}
 
 
 class Database:
@@ -69,8 +82,7 @@ class Database:
 
     @staticmethod
     def _triggers(connection):
-        found = connection.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'")
-        return [(name, sql) for name, sql in found if not name.endswith("_numbered")]
+        return connection.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'").fetchall()
 
     def sql(self, statement, *values):
         with self.connect() as connection:
@@ -87,29 +99,40 @@ class Database:
                 for table in tables.PRIMARY:
                     connection.execute(f"ALTER TABLE {table.name} DISABLE TRIGGER {table.name}_append_only")
                 return
-            for (name,) in connection.execute(
-                "SELECT name FROM sqlite_master WHERE type = 'trigger' AND name NOT LIKE '%_numbered'"
-            ).fetchall():
+            for name, _ in self._triggers(connection):
                 connection.execute(f"DROP TRIGGER {name}")
 
-    def stop_numbering(self):
-        for table in tables.NUMBERED:
-            self.sql(f"DROP TRIGGER {table.name}_numbered" + f" ON {table.name}" * bool(self.server))
+    def as_released(self, release):
+        """Fill this empty database with the very tables and rows that a release wrote."""
+        if not self.server:
+            shutil.copy(FIXTURES / release / "store.sqlite", self.where)
+            # The fixture is a backup. This is how the release's first write leaves it.
+            self.sql("PRAGMA journal_mode = WAL")
+            return self
+        with closing(OpenDatabase(self.where)) as database, database.writing() as tx:
+            dump = gzip.decompress((FIXTURES / "postgresql" / f"{release}.sql.gz").read_bytes())
+            tx.driver.execute(dump, prepare=False)
+        return self
 
-    def downgrade(self):
-        """To the tables of schema 1."""
-        self.stop_numbering()
-        self.sql("DROP VIEW event_rows")
-        for name in set(tables.metadata.tables) - SCHEMA_1:
+    def downgrade(self, to=1):
+        """Keep today's rows, in only the tables of an older schema. `as_released` gives the real thing."""
+        if to == 1:
+            self.sql("DROP VIEW event_rows")
+        for name in set(tables.metadata.tables) - {1: SCHEMA_1, 2: SCHEMA_2}[to]:
             self.sql(f"DROP TABLE {name}")
         self.unguard()
         self.sql("DELETE FROM duellog_schema")
-        self.sql("INSERT INTO duellog_schema VALUES (1)")
+        self.sql("INSERT INTO duellog_schema VALUES (?)", to)
         self._unguarded = False
 
+    def version(self):
+        return self.sql("SELECT max(version) FROM duellog_schema")[0][0]
+
     def dump(self, chosen=(*tables.PRIMARY, *tables.DERIVED, *tables.NOTIFYING)):
+        """`chosen` are tables, or their names."""
         with self._connect() as connection:
-            return {t.name: set(connection.execute(f"SELECT * FROM {t.name}").fetchall()) for t in chosen}
+            names = (getattr(each, "name", each) for each in chosen)
+            return {name: set(connection.execute(f"SELECT * FROM {name}").fetchall()) for name in names}
 
     def rewrite(self, duel, step, **changes):
         """Change one step, and make every hash from there on right again."""
@@ -197,10 +220,14 @@ def fill(log):
     log.archive(cards, False)
     with log._repository.store.writing(duel) as tx:
         ledgers.keep_token(tx, duel, "Koll", "d" * 64)
+        ledgers.keep(tx, tables.token_issuers, fork, "e" * 64, "d" * 64)
+        # No step commits to this, so these rows say nothing of any secret.
+        ledgers.keep(tx, tables.seed_owners, cards, "c" * 64, 0)
+        ledgers.keep(tx, tables.holdings, fork, duel, "c" * 64, 0, 0, 0)
         ledgers.keep_repair(tx, cards, "nothing was wrong.")
         Allowance((duel, "Koll"), LinkLimits()).charge(tx, 10, fork)
         # No service has this scheme, so nothing is ever sent to it.
-        addresses.add(tx, addresses.Stored("0a1b2c3d", duel, "Koll", "nothing://secret", 1, 3, 2**62))
+        addresses.add(tx, addresses.Stored("0a1b2c3d", duel, "Koll", "nothing://secret", 1, 3, 2**47))
         addresses.keep_told(tx, "0a1b2c3d", duel, 2)
     over = log.do(live(log, seed="a third"), "Koll: yield").id
     return [duel, fork, log.fork(fork, 66).id, cards, over]
