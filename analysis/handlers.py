@@ -16,7 +16,7 @@ from ..duels.decider.state import DuelState, WordQuestion, awaited
 from ..duels.handlers.create import save_as
 from ..duels.handlers.submit import Command, handle
 from ..duels.queries.position import Position
-from ..duels.repository import simulated
+from ..duels.repository import provenance
 from ..duels.repository.repository import Repository
 from ..duels.repository.unit_of_work import UnitOfWork
 from ..duels.secrecy.seat_view import SeatView
@@ -94,8 +94,9 @@ def _replayed(
     cell: int,
     number: int,
 ) -> UnitOfWork:
-    title = simulated.TITLE.format(number=number, cell=cell, seed=seed)
+    title = provenance.TITLE.format(number=number, cell=cell, seed=seed)
     set_up = replace(setting.setup, title=title, seeded=(), words=False, seed=None, bots={})
+    set_up = replace(set_up, simulated=True, fork_of=None, known_dice=())
     with repository.store.reading() as tx:
         work = UnitOfWork.opening(tx, repository.cache, set_up)
         for given in inputs:

@@ -33,7 +33,7 @@ class Side:
     def replay(self, id, duel):
         history = History(duel.ruleset)
         for step, events in enumerate(self.read(id, duel)):
-            history.evolve(step, events)
+            history.advance(history.after(step, events))
         return history.now.game
 
 

@@ -27,6 +27,11 @@ class Opened(TableEvent, frozen=True, omit_defaults=True):
     commitment: str
     wounds: Wounds = field(default_factory=dict)
     bots: dict[str, BotKind] = field(default_factory=dict)
+    #: It was imported from the `.duel` export of a fork of this duel.
+    fork_of: str | None = None
+    simulated: bool = False
+    #: From each of these steps until the next commitment, the dice were known.
+    known_dice: tuple[int, ...] = ()
 
 
 class Forked(TableEvent, frozen=True):

@@ -106,6 +106,7 @@ def _narrate_table(event: table.TableEvent) -> str:
             for name, values in event.wounds.items():
                 opening += f" {name} starts wounded, with {wounds_in_words(values)}."
             opening += "".join(f" A {kind} bot plays {name}." for name, kind in event.bots.items())
+            opening += f" This is a copy of a fork of {event.fork_of}." if event.fork_of else ""
             return f"{opening} The dice are committed: {event.commitment}." if event.seeded else opening
         case table.Forked(parent=parent, step=step):
             return f"This line leaves {parent} after step {step}."

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from sqlalchemy import bindparam, exists, select
 
 from .backend import Row
-from .tables import entrants, forks, step_facts, summaries
+from .tables import entrants, flattened_forks, forks, step_facts, summaries
 from .transaction import Transaction
 
 _ID = summaries.c.duel_id
 _PLAYED = select(_ID, summaries.c.ruleset, summaries.c.fighters, summaries.c.outcome).where(
     ~exists().where(forks.c.duel_id == _ID),
+    ~exists().where(flattened_forks.c.duel_id == _ID),
     ~exists().where(step_facts.c.duel_id == _ID, step_facts.c.step == 0, step_facts.c.simulated == 1),
 )
 _LATEST = (
@@ -19,6 +20,17 @@ _LATEST = (
     .order_by(entrants.c.created.desc(), entrants.c.duel_id.desc())
     .limit(1)
 )
+_FLATTENED = select(flattened_forks).where(flattened_forks.c.duel_id == bindparam("duel"))
+
+
+def is_flattened_fork(tx: Transaction, duel: str) -> bool:
+    return tx.row(_FLATTENED, duel=duel) is not None
+
+
+def add_flattened_fork(tx: Transaction, duel: str) -> None:
+    """A fork that came as a `.duel` file, which has no fork's record."""
+    if not is_flattened_fork(tx, duel):
+        tx.insert(flattened_forks, [(duel,)])
 
 
 def latest(tx: Transaction, ruleset: str, name_key: str) -> str | None:

@@ -14,12 +14,13 @@ from ..commands.setup import one_by_one, plain, read_house_rules, read_sheets
 from ..duels.decider.registry import ruleset_names
 from ..duels.notation.roster import ruleset_or_file
 from ..duels.repository.codec import decode_input
+from ..duels.repository.outline import Outline
 from ..errors import MalformedInput, NotFound, Refusal, quote
 from ..events import common, inputs
 from ..events.common import Event
 from ..events.inputs import Input
 from ..events.sheets import HouseRules
-from ..events.table import Opened, TableEvent, Undone
+from ..events.table import Opened, TableEvent
 from .laws.enforce import Broken, open_duel
 from .playout import Case
 
@@ -116,24 +117,22 @@ def _rulings(ruleset: RuleSet[Any], before: HouseRules, changes: Mapping[str, An
 
 def _standing(log: DuelLog, duel: str, at: int) -> Case:
     """The set-up, and the inputs up to that step that bear on the game and were not undone by then."""
-    played: list[tuple[int, Input]] = []
+    played: list[Input] = []
     with repository_of(log).reading(duel) as stream:
         ruleset, steps = stream.ruleset, list(stream.steps(0, at))
-    for record, events in steps:
+    outline = Outline(steps)
+    for record, events in (each for each in steps if outline.stands(each[0].step)):
         for event in events:
             if isinstance(event, Opened):
                 opened, played = event, []
-            elif isinstance(event, Undone):
-                while played and played[-1][0] > event.step:
-                    played.pop()
         given = decode_input(record.input)
         if isinstance(given, inputs.Fork) and record.step and given.rules:
             before = log.game(duel, at=record.step - 1).state.rules
-            played += [(record.step, each) for each in _rulings(ruleset, before, given.rules)]
-        played += [(record.step, each) for each in _in_game(given, record.step, events)]
+            played += _rulings(ruleset, before, given.rules)
+        played += _in_game(given, record.step, events)
     usual = plain(ruleset.house_rules())
     changed = {k: v for k, v in {**ruleset.older_values, **opened.house_rules}.items() if usual.get(k) != v}
-    return Case(ruleset, opened.sheets, changed, tuple(given for _, given in played), opened.wounds)
+    return Case(ruleset, opened.sheets, changed, tuple(played), opened.wounds)
 
 
 def _in_game(given: Input, step: int, events: Sequence[Event]) -> Iterator[Input]:

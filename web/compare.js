@@ -34,11 +34,13 @@ function differences(diff, lines) {
   );
 }
 
-function parting(diff) {
+function parting(diff, lines, ahead) {
   if (diff.shared === null) return "two duels that are not related";
-  return diff.parts_at === null
-    ? "the two lines have the same steps"
-    : `the two lines part at step ${diff.parts_at}`;
+  if (diff.parts_at === null) return "the two lines have the same steps";
+  const own = lines.map((line, index) =>
+    ahead[index] ? `, which is step ${diff.parts_at + ahead[index]} of ${labelOf(line)}` : "",
+  );
+  return `the two lines part at step ${diff.parts_at}${own.join("")}`;
 }
 
 export async function comparePage(asked, signal) {
@@ -49,7 +51,12 @@ export async function comparePage(asked, signal) {
     opened[0].duel.across(`diff/${lines[1].head.id}`, { as: seat }, signal),
     ...lines.map((line) => line.at(0)),
   ]);
-  const last = Math.max(...lines.map((line) => line.head.step));
+  // After an undo, a line has a higher number for the step where they part. It is kept that far ahead.
+  const ahead = [diff.a, diff.b].map((side) => (side.parting ? side.parting.step - diff.parts_at : 0));
+  const own = (step, index) => (step < diff.parts_at ? step : step + ahead[index]);
+  const paired = (step, index) =>
+    step < diff.parts_at ? step : Math.max(diff.parts_at, step - ahead[index]);
+  const last = Math.max(...lines.map((line, index) => line.head.step - ahead[index]));
   const here = (step) => ({
     duel: lines[0].head.id,
     compare: lines[1].head.id,
@@ -58,14 +65,18 @@ export async function comparePage(asked, signal) {
   });
   const controls = transport({ go, last: () => last, signal });
   const from = Math.max(0, (diff.parts_at ?? 0) - 1);
-  const parts = lines.map((line) => ({
+  const parts = lines.map((line, index) => ({
     board: board(line),
-    story: story(line, { href: (step) => href(here(step)), go, from }),
+    story: story(line, {
+      href: (step) => href(here(paired(step, index))),
+      go: (step) => go(paired(step, index)),
+      from,
+    }),
     ended: chip("", "warn"),
   }));
   let [step, shown] = [0, 0];
   const both = (_, afresh) =>
-    Promise.all(lines.map((line) => line.at(Math.min(step, line.head.step), afresh)));
+    Promise.all(lines.map((line, index) => line.at(Math.min(own(step, index), line.head.step), afresh)));
   const onstate = ({ state }) => state === "failed" && controls.show(shown);
   const loading = remote(() => `step ${step}`, both, { show, onstate, signal, quiet: true });
 
@@ -80,7 +91,7 @@ export async function comparePage(asked, signal) {
       part.board.show(moments[index]);
       part.story.show(moments[index].step.step);
       part.ended.textContent = `stops at step ${lines[index].head.step}`;
-      part.ended.hidden = step <= lines[index].head.step;
+      part.ended.hidden = own(step, index) <= lines[index].head.step;
     });
     note(here(step), signal);
   }
@@ -102,7 +113,7 @@ export async function comparePage(asked, signal) {
   const back = h("a.button", { href: href({ duel: lines[0].head.id }) }, icon("back"), "Back");
   return {
     elements: [
-      masthead("#", heading(lines[0].title, parting(diff)), h(".tools", back)),
+      masthead("#", heading(lines[0].title, parting(diff, lines, ahead)), h(".tools", back)),
       h(
         "main.compare",
         loading.status,

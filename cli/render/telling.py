@@ -148,11 +148,13 @@ def differences(diff: Diff) -> Iterator[Line]:
     shared = "step 0" if diff.shared == 0 else f"steps 0 to {diff.shared}"
     start = "They share no step." if diff.shared is None else f"They share {shared}."
     if diff.parts_at is None:
-        yield line(f"{start} Every step has the same input and the same events.")
+        yield line(f"{start} Every step that stands has the same input and the same events.")
     else:
         yield line(f"{start} They part at step {diff.parts_at}:")
         for side, branch in sides:
-            yield line(" ".join(branch.parting.story) if branch.parting else "(no such step)", margin=side)
+            step = branch.parting
+            own = f"(its step {step.step}) " if step and step.step != diff.parts_at else ""
+            yield line(own + " ".join(step.story) if step else "(no such step)", margin=side)
     yield line()
     rows: list[list[Piece]] = [
         [name if key == next(iter(values)) else "", key.replace("_", " "), _value(a), _value(b)]

@@ -25,7 +25,7 @@ from ...store.record import Record
 from ..decider import dice
 from ..decider.decide import decide, decide_fork, decide_opening
 from ..decider.evolve import UNOPENED, History
-from ..decider.setup import SetUp
+from ..decider.setup import SetUp, read_fork_of, read_known_dice
 from ..decider.state import DuelState, seeded_answer
 from ..notation.lines import write_line
 from ..queries.replay import sentence
@@ -106,7 +106,7 @@ class Rederivation:
         self.known_dice: set[str] = set()
         #: The record that `run` has just given, as an invariant sees it. None if it left the game alone.
         self.step: Transition[Any] | None = None
-        self._keeps_history = False
+        self._keeps_history = self._declares_known = False
 
     @property
     def ruled(self) -> bool:
@@ -187,7 +187,7 @@ class Rederivation:
             message = f"Version {record.rules_version} of the rules decided it otherwise. {fault}"
             self.older.append(Problem("rules", record.duel_id, record.step, message))
             state, marks = None, replace(marks, older=True)
-        state = history.advance(state) if state else history.evolve(record.step, events)
+        state = history.take(record, events, state) if state else history.evolve(record, events)
         _check_envelope(record, given, state)
         if state.repeats and record.parent is None and (source := state.source_of(record.step)):
             _check_repeat(record, self._line[source])
@@ -256,7 +256,9 @@ class Rederivation:
         seeded = tuple(sheet.name for sheet in sheets if sheet.name in opened.seeded)
         wounds = read_wounds(ruleset, sheets, rules, opened.wounds)
         bots = read_bots([sheet.name for sheet in sheets], opened.bots)
-        set_up = SetUp(ruleset, sheets, rules, opened.title, seeded, opened.words, None, wounds, bots)
+        self._declares_known = bool(opened.known_dice)
+        facts = read_fork_of(opened.fork_of), opened.simulated, read_known_dice(opened.known_dice)
+        set_up = SetUp(ruleset, sheets, rules, opened.title, seeded, opened.words, None, wounds, bots, *facts)
         return decide_opening(set_up, opened.commitment), None
 
     def _difference(self, derived: Sequence[Event], events: Sequence[Event]) -> str:
@@ -297,11 +299,17 @@ class Rederivation:
             self._dice_failed(record, "The seed is not the one that this step committed to.")
 
     def _check_dice(self, record: Record, given: inputs.Roll | inputs.Draw, state: DuelState) -> None:
+        # The roll itself may be the first sign that play has gone otherwise.
+        after = self._history.now
+        known = state.dice_known or (after.foreseen and record.step not in after.foreseen_at)
         if record.origin != "seeded":
             if given.fighter in state.seeded:
                 self.typed_over_seed.add(record.hash)
+                # An export with no seed has its seeded dice as typed ones.
+                if state.foreseen and self._declares_known:
+                    self.known_dice.add(record.hash)
             return
-        if state.known:
+        if known:
             self.known_dice.add(record.hash)
         question = self.ruleset.question_for(state.game, given.fighter)
         seed = self._seeds.get(state.commitment)

@@ -36,6 +36,9 @@ def decide_opening(set_up: SetUp, commitment: str) -> list[Event]:
         commitment,
         set_up.wounds,
         set_up.bots,
+        set_up.fork_of,
+        set_up.simulated,
+        set_up.known_dice,
     )
     return [opened, *setup.begin(ruleset, set_up.sheets, set_up.rules, set_up.wounds).events]
 

@@ -1,7 +1,7 @@
 """Folds events into a duel's state. It records, and never judges."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from msgspec import convert
 from msgspec.structs import replace
@@ -17,6 +17,17 @@ from .state import DuelState
 UNOPENED = DuelState(step=-1, game=None)
 
 
+class Step(Protocol):
+    """What the fold reads of a record."""
+
+    @property
+    def step(self) -> int: ...
+    @property
+    def origin(self) -> str: ...
+    @property
+    def events(self) -> str: ...
+
+
 def opening(ruleset: RuleSet[Any], opened: table.Opened) -> DuelState:
     rules = convert(nest({**ruleset.older_values, **opened.house_rules}), ruleset.house_rules)
     sheets = [convert(nest(sheet), ruleset.sheet) for sheet in opened.sheets]
@@ -30,6 +41,8 @@ def opening(ruleset: RuleSet[Any], opened: table.Opened) -> DuelState:
         commitment=opened.commitment,
         asks_words=opened.words,
         unworded=game.names if opened.words else (),
+        foreseen=0 in opened.known_dice,
+        foreseen_at=tuple(filter(None, opened.known_dice)),
     )
 
 
@@ -76,8 +89,18 @@ class History:
             self._kept[state.step] = state
         return state
 
-    def evolve(self, step: int, events: Sequence[Event]) -> DuelState:
-        return self.advance(self.after(step, events))
+    def take(self, record: Step, events: Sequence[Event], state: DuelState) -> DuelState:
+        """Go on to the `state` that a record's events give, and note what it shows of the dice."""
+        if state.step in state.foreseen_at:
+            state = replace(state, foreseen=True)
+        elif not state.foreseen and (state.seeded or state.trail.is_ahead):
+            repeated = bool(state.repeats) and state.source_of(state.step) is not None
+            trail = state.trail.after(events, record.events, record.origin == "seeded", repeated)
+            state = replace(state, trail=trail) if trail else replace(state, foreseen=True)
+        return self.advance(state)
+
+    def evolve(self, record: Step, events: Sequence[Event]) -> DuelState:
+        return self.take(record, events, self.after(record.step, events))
 
     def after(self, step: int, events: Sequence[Event]) -> DuelState:
         """What the state would be after this step."""
@@ -95,15 +118,18 @@ class History:
     def _around(self, now: DuelState, event: Event, events: Sequence[Event]) -> DuelState:
         match event:
             case table.Opened():
-                return opening(self.ruleset, event)
+                # A fork at step 0 opens the duel again, with the same seed.
+                anew = opening(self.ruleset, event)
+                return replace(anew, foreseen=True) if now.foreseen else anew
             case table.Forked():
                 # An undo past a fork's changes would silently drop them.
                 lasting = (table.Forked, table.DiceKnown, table.Committed)
                 changes = any(not isinstance(each, lasting) for each in events)
                 # It may leave in the middle of an amendment.
                 repeats = tuple((a, min(b, now.step), back) for a, b, back in now.repeats if a <= now.step)
-                return replace(now, floor=now.step if changes else now.floor, repeats=repeats)
+                return replace(now, floor=now.step if changes else now.floor, repeats=repeats, foreseen_at=())
             case table.Committed(commitment=commitment, words=words):
+                now = replace(now, foreseen=False, trail=now.trail.with_new_seed())
                 unworded = tuple(now.game.standing()) if words else now.unworded
                 return replace(now, commitment=commitment, unworded=unworded, known=False, revealed=False)
             case table.WordGiven(fighter=name, text=text):
@@ -123,6 +149,8 @@ class History:
                 return replace(now, repeats=(*now.repeats, *event.repeats(now.step)))
             case table.Undone(step=step):
                 then = self.at(step)
+                same_seed = then.commitment == now.commitment
+                now = replace(now, trail=now.trail.back_to(then.trail, same_seed=same_seed))
                 return replace(
                     now, game=then.game, seeded=then.seeded, counts=then.counts, undone_at=now.step
                 )

@@ -11,6 +11,7 @@ from ...commands.ruleset import RuleSet
 from ...events.inputs import BotKind, Draw, Roll
 from ...events.sheets import Wounds
 from . import dice
+from .foresight import Trail
 
 
 class DuelState(Struct, gc=False, frozen=True, kw_only=True):
@@ -34,6 +35,11 @@ class DuelState(Struct, gc=False, frozen=True, kw_only=True):
     unworded: tuple[str, ...] = ()
     #: The present seed has been public.
     known: bool = False
+    #: Its dice are known all the same: play went otherwise after an undo, or the opening says so.
+    foreseen: bool = False
+    #: The steps at which the opening says so.
+    foreseen_at: tuple[int, ...] = ()
+    trail: Trail = Trail()
     #: The referee has revealed the present seed.
     revealed: bool = False
     revealed_at: int = -1
@@ -50,6 +56,11 @@ class DuelState(Struct, gc=False, frozen=True, kw_only=True):
         before = bisect(self.repeats, step, key=lambda run: run[0])
         _, last, back = self.repeats[before - 1] if before else (0, -1, 0)
         return step - back if step <= last else None
+
+    @property
+    def dice_known(self) -> bool:
+        """As far as its own line can tell. It is only a label, and makes no seed public."""
+        return bool(self.seeded) and (self.known or self.foreseen)
 
     @property
     def round(self) -> int:

@@ -28,10 +28,6 @@ from .retries import first_reached, retry_of
 
 _FORK_INSTEAD = "A fork can try another line from there."
 _MOST_CHANGES = 50
-_DICE_SEEN = (
-    "Seeded dice or cards that were seen have been taken back, and will come again the same. "
-    "'referee: commit' draws a new seed."
-)
 _ENDS = "That ends the duel, and an ending makes its hidden cards and choices public."
 
 
@@ -263,9 +259,8 @@ def amend(
 
 
 def _answer(done: _Rewrite, shown: Position, *, stored: bool) -> Amendment:
-    seen = shown.outcome is None and any(each.origin == "seeded" for each in done.dropped)
     ends = bool(done.hidden and shown.outcome and not done.before.outcome)
-    shown = replace(with_notices(shown, [_DICE_SEEN] * seen + [_ENDS] * ends), followed=done.followed)
+    shown = replace(with_notices(shown, [_ENDS] * ends), followed=done.followed)
     return Amendment(
         **asdict(shown),
         stored=stored,

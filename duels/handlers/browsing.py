@@ -1,6 +1,7 @@
 """Shows and replays a `.duel` file or a jsonl export, with no store."""
 
 import os
+from functools import partial
 
 from ...errors import MalformedInput, NotFound, placed
 from ...events import limits
@@ -8,7 +9,6 @@ from ...store.chain import check_chain
 from ..audit.report import audit_export
 from ..formats import jsonl
 from ..notation.duelfile import DuelFile, read_duel_file
-from ..notation.exported import warning_of
 from ..notation.text import opened
 from ..queries.position import Position, position
 from ..queries.replay import Step, replay
@@ -17,11 +17,7 @@ from ..repository.unit_of_work import UnitOfWork
 from ..repository.unstored import NO_STORE, Unstored
 from ..secrecy.seat_view import SeatView
 from .conclude import with_notices
-from .requests import settle, take_as_written
-
-_NO_SEED = (
-    "It leaves dice unwritten and has no seed, so they were rolled just now, and will differ next time."
-)
+from .playing_files import play_file
 
 
 class OpenFile:
@@ -46,14 +42,8 @@ class OpenFile:
         return Unstored(line, copy.names.get(copy.duel), copy.comments)
 
     def _played(self, read: DuelFile) -> Unstored:
-        work = UnitOfWork.opening(NO_STORE, StateCache(), read.setup, "file")
-        with warning_of(read.warnings):
-            take_as_written(work, read.lines, read.setup.seed, read.comments)
-        self._notices += read.warnings
-        if read.setup.seed:
-            settle(work)
-        elif any(record.origin == "seeded" for record in work.records):
-            self._notices.append(_NO_SEED)
+        opening = partial(UnitOfWork.opening, NO_STORE, StateCache(), duel="file")
+        work, self._notices = play_file(read, opening, going_on=False)
         return Unstored(work.records, None, work.comments)
 
     def show(self, at: int | None) -> Position:

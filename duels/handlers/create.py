@@ -1,6 +1,6 @@
 """New duels: from a set-up, from a `.duel` file or from a jsonl export."""
 
-from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import IO
 
 from ...errors import placed
@@ -9,10 +9,7 @@ from ...store.addresses import note_imported
 from ...store.ledgers import IMPORTS, NAMES
 from ..decider.setup import SetUp
 from ..formats import jsonl
-from ..notation.addressing import Lines
-from ..notation.comments import Say
-from ..notation.duelfile import read_duel_file
-from ..notation.exported import warning_of
+from ..notation.duelfile import DuelFile, read_duel_file
 from ..queries.position import Position
 from ..repository.repository import Repository
 from ..repository.unit_of_work import UnitOfWork
@@ -22,25 +19,19 @@ from .conclude import conclude, with_notices
 from .import_jsonl import import_jsonl
 from .naming import give_name
 from .once import claim
-from .requests import settle, take_as_written
+from .playing_files import play_file
 
 
-def create(
-    repository: Repository,
-    set_up: SetUp,
-    lines: Lines,
-    name: str | None,
-    comments: Mapping[int, Sequence[Say]] = {},
-    *,
-    imported: bool = False,
-) -> Position:
+def create(repository: Repository, set_up: SetUp, name: str | None) -> Position:
+    return _store(repository, DuelFile({}, set_up, []), name, imported=False)
+
+
+def _store(repository: Repository, read: DuelFile, name: str | None, *, imported: bool) -> Position:
     with repository.store.reading() as tx:
-        work = UnitOfWork.opening(tx, repository.cache, set_up)
-        take_as_written(work, lines, set_up.seed, comments)
-        settle(work)
+        work, notices = play_file(read, partial(UnitOfWork.opening, tx, repository.cache), going_on=True)
         work.holdings = holdings.seeds_of(tx, work)
         work.finish()
-    return save_as(repository, work, name, imported=imported)
+    return with_notices(save_as(repository, work, name, imported=imported), notices)
 
 
 def save_as(
@@ -64,7 +55,4 @@ def import_file(repository: Repository, file: IO[bytes], name: str | None, sourc
             file.seek(0)
             return import_jsonl(repository, jsonl.read(file), name)
         read = read_duel_file(start + file.read(limits.FILE_BYTES), source)
-        with warning_of(read.warnings):
-            return with_notices(
-                create(repository, read.setup, read.lines, name, read.comments, imported=True), read.warnings
-            )
+        return _store(repository, read, name, imported=True)

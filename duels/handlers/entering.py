@@ -27,8 +27,8 @@ from ..notation.printed import with_blocks
 from ..notation.roster import READY_MADE, Entrant, is_ready_made, ready_made, set_up, sheet_of, typed_sheet
 from ..notation.text import storable
 from ..queries.position import Position
+from ..repository.provenance import is_sweeps_title
 from ..repository.repository import Repository
-from ..repository.simulated import is_sweeps_title
 from ..repository.stream import UNPLAYABLE
 from .conclude import with_notices
 from .create import create
@@ -275,7 +275,7 @@ def new(
     read = _completed(read, carried, wounds or {}, read_bots(_names(read), bots or {}, earlier.get("bots")))
     notices += [each.source.notice for each in entries if each.source]
     notices += sheet_notices(rules, [each.sheet for each in entries])
-    return with_notices(create(repository, read, [], name), ["\n".join(filter(None, dict.fromkeys(notices)))])
+    return with_notices(create(repository, read, name), ["\n".join(filter(None, dict.fromkeys(notices)))])
 
 
 def _names(read: SetUp) -> list[str]:

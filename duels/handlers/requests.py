@@ -1,6 +1,6 @@
 """Turns what a line asks for into steps, and takes the steps that need nobody."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Sequence
 
 from ...commands.questions import DrawQuestion, MoveQuestion, RollQuestion
 from ...commands.spelling import as_listed
@@ -9,7 +9,7 @@ from ...events import inputs
 from ...events.common import Event
 from ...events.inputs import REFEREE, SPECTATOR
 from ..decider.state import awaited, seeded_answer
-from ..notation.addressing import ANSWERS, Lines, addressed, asked_for, read_script, speaker
+from ..notation.addressing import ANSWERS, Lines, Script, addressed, asked_for, read_script, speaker
 from ..notation.comments import Say
 from ..notation.lines import GiveOrders, NewSeed, NextRoll, Request, UndoLast
 from ..repository.codec import decode_input
@@ -57,9 +57,12 @@ def _last_typed(work: UnitOfWork) -> int:
     raise IllegalMove("There is nothing to undo.")
 
 
-def settle(work: UnitOfWork, until: Request | None = None) -> None:
-    """Take seeded dice and standing orders, until somebody is needed or `until` is asked for."""
-    while not (until and asked_for(work.ruleset, work.state, until)) and _settle_one(work):
+def settle(work: UnitOfWork, until: Request | None = None, only_from: Container[str] | None = None) -> None:
+    """Take seeded dice and standing orders, until somebody is needed or `until` is asked for.
+
+    With `only_from`, it also stops at dice that none of those seeds gives.
+    """
+    while not (until and asked_for(work.ruleset, work.state, until)) and _settle_one(work, only_from):
         pass
 
 
@@ -68,11 +71,13 @@ def dice_are_due(work: UnitOfWork) -> bool:
     return any(isinstance(e, RollQuestion | DrawQuestion) and e.fighter in work.state.seeded for e in asked)
 
 
-def _settle_one(work: UnitOfWork) -> bool:
+def _settle_one(work: UnitOfWork, only_from: Container[str] | None) -> bool:
     state = work.state
     questions = awaited(work.ruleset, state)
     for question in questions:
         if isinstance(question, RollQuestion | DrawQuestion) and question.fighter in state.seeded:
+            if only_from is not None and work.seed() not in only_from:
+                return False
             if (seed := work.seed()) is None:
                 work.change_seed()
             else:
@@ -88,16 +93,18 @@ def _settle_one(work: UnitOfWork) -> bool:
     return False
 
 
-def take_as_written(
-    work: UnitOfWork, lines: Lines, seed: str | None = None, comments: Mapping[int, Sequence[Say]] = {}
-) -> None:
-    """A file's or a fork's lines, whose dice are always taken. `seed` and `comments` are the file's."""
-    script, seeds = read_script(work.ruleset, work.state, lines), {seed or ""}
-    if comments:
-        said = ((number, each) for number, many in comments.items() for each in many)
-        script = sorted([*script, *said], key=lambda each: each[0] or 0)
+def take_as_written(work: UnitOfWork, lines: Lines) -> None:
+    """A fork's lines, whose dice are always taken."""
+    script = read_script(work.ruleset, work.state, lines)
+    take_script(work, script, {each.seed for _, each in script if isinstance(each, NewSeed) and each.seed})
+
+
+def take_script(
+    work: UnitOfWork, script: Script, seeds: Container[str], only_from: Container[str] | None = None
+) -> bool:
+    """Whether it typed a seeded fighter's dice. Those that one of its own `seeds` gives count as seeded."""
     # A fork's first rulings come before any dice, or a bonus would miss the roll that it is meant for.
-    early = work.base is not None
+    early, overrides = work.base is not None, False
     chance_follows = [False] * (len(script) + 1)
     for index in reversed(range(len(script))):
         request = script[index][1]
@@ -107,14 +114,14 @@ def take_as_written(
         with placed(None, number):
             if type(request) in ANSWERS:
                 early = False
-                settle(work, until=request)
+                settle(work, request, only_from)
             elif not (written or early or isinstance(request, _BEFORE_DICE)):
-                settle(work)
+                settle(work, None, only_from)
             request = addressed(work.ruleset, work.state, request, work.sees)
-            if isinstance(request, NewSeed) and request.seed:
-                seeds.add(request.seed)
             seeded = isinstance(request, CHANCE) and work.seed() in seeds and is_seeded(work, request)
+            overrides |= isinstance(request, CHANCE) and not seeded and speaker(request) in work.state.seeded
             apply(work, request, None, "seeded" if seeded else "typed")
+    return overrides
 
 
 def is_seeded(work: UnitOfWork, given: Request) -> bool:

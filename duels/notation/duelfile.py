@@ -19,15 +19,15 @@ from ...events import limits
 from ...events.inputs import DiceMode
 from ...events.sheets import MOVES
 from ..decider.registry import get_ruleset, ruleset_names
-from ..decider.setup import SetUp
+from ..decider.setup import SetUp, read_fork_of, read_known_dice
 from .comments import Say, file_comments
-from .exported import as_of_its_version, left_out, without_signs
+from .exported import as_of_its_version, is_cut, left_out, without_signs
 from .lines import is_blank, unquoted
 from .text import file_lines, read_file, split_lines, storable
 
 _HEAD_KEYS = (
     *("ruleset", "rules_version", "title", "dice", "words", "seed"),
-    *("house_rules", "fighters", "wounds", "bots"),
+    *("fork_of", "simulated", "known_dice", "house_rules", "fighters", "wounds", "bots"),
 )
 # Word processors turn --- into one dash or two.
 _DIVIDER = re.compile(r"\s*(?:-{3,}|-?[–—―−][-–—―−]*)\s*(?:#.*)?")
@@ -47,6 +47,8 @@ class DuelFile(Struct, frozen=True):
     comments: dict[int, list[Say]] = {}
     #: Why it may not come back as the duel that it was.
     warnings: list[str] = []
+    #: It is one seat's copy, cut at a step that was hidden from that seat.
+    sealed: bool = False
 
 
 def read_duel_file(data: bytes | str, source: str | None = None) -> DuelFile:
@@ -73,7 +75,8 @@ def read_duel_file(data: bytes | str, source: str | None = None) -> DuelFile:
         body, signs = without_signs(head, body)
         warnings = [each for each in (older, signs, left_out(setup, lines[end + 1 :])) if each]
         warnings += sheet_notices(setup.ruleset, head["fighters"])
-        return DuelFile(head, setup, body, source, file_comments(head_lines, lines[end:]), warnings)
+        comments = file_comments(head_lines, lines[end:])
+        return DuelFile(head, setup, body, source, comments, warnings, is_cut(lines[end + 1 :]))
     except Refusal as refusal:
         raise refusal.at(source, _line_of(refusal, head_lines)) from None
 
@@ -192,6 +195,9 @@ def read_setup(typed: Mapping[str, Any]) -> SetUp:
         key_of("seed", str | None).read(head.get("seed")) or None,
         read_wounds(ruleset, sheets, house_rules, head.get("wounds", {})),
         read_bots([sheet.name for sheet in sheets], head.get("bots", {})),
+        read_fork_of(head.get("fork_of")),
+        key_of("simulated", bool).read(head.get("simulated", False)),
+        read_known_dice(head.get("known_dice", ())),
     )
 
 

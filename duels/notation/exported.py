@@ -49,9 +49,18 @@ def without_signs(head: Mapping[str, Any], body: Body) -> tuple[Body, str]:
     return read, f"A value with a sign, as on line {signed}, is set and not added." if signed else ""
 
 
+def _ending(body: Sequence[str]) -> list[str]:
+    """The comments after the last input."""
+    return [line.strip("# \t") for line in takewhile(is_blank, reversed(body))]
+
+
+def is_cut(body: Sequence[str]) -> bool:
+    return SEALED in _ending(body)
+
+
 def left_out(set_up: SetUp, body: Sequence[str]) -> str:
     """A warning, if the file is a seat's copy, or ends in moves that are commented out as one's are."""
-    ending = [line.strip("# \t") for line in takewhile(is_blank, reversed(body))]
+    ending = _ending(body)
     speakers = tuple(f"{sheet.name}: " for sheet in set_up.sheets)
     moves = sum(line.startswith(speakers) for line in ending)
     unplayed = f"Its last {moves:,} inputs are commented out, so they were not played."

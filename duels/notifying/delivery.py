@@ -13,8 +13,8 @@ from ...store import addresses, derived, sequence
 from ...store.addresses import ADDRESSES, Stored
 from ..queries.follow import PAGE
 from ..queries.turns import Run, runs
+from ..repository.provenance import provenance
 from ..repository.repository import Repository
-from ..repository.simulated import is_simulated
 from .addresses import PAUSED
 from .receiver import Receiver
 
@@ -61,7 +61,7 @@ class _Sender(threading.Thread):
             moved = () if own else sorted(sequence.duels(tx, after, last))
             # A fork can show a live duel's coming dice.
             summaries = [derived.summary(tx, d) for d in moved if not addresses.is_fork_or_import(tx, d)]
-            played = [e.duel_id for e in summaries if e and not is_simulated(tx, e.duel_id, e.title)]
+            played = [e.duel_id for e in summaries if e and not provenance(tx, e.duel_id).simulated]
         if not all(map(self._announce, [own] if own else played)):
             return False
         with self._store.writing(ADDRESSES) as tx:

@@ -1,4 +1,4 @@
-"""Where two lines of play part, and how they end."""
+"""Where two lines of play part, and how they end. Undone steps do not count."""
 
 from collections.abc import Iterator
 from itertools import islice, zip_longest
@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ...commands.settings import flatten
 from ...events.table import Opened
+from ..repository.undos import is_undo
 from ..secrecy.seat_view import SeatView, Seen
 from .position import Position, position
 from .replay import Step, replay
@@ -18,15 +19,16 @@ class Branch(Struct, frozen=True):
 
     #: What its forks changed, after the shared start.
     changes: list[str]
-    #: Its step where the two part, if it has one.
+    #: Its step where the two part, under its own number, if it has one.
     parting: Step | None
     end: Position
 
 
 class Diff(Struct, frozen=True, kw_only=True):
-    #: The last step that both have from one record; None if they are not related.
+    #: The last step that both have from one record, before they part; None if they are not related.
     shared: int | None
-    #: The first step whose input or events differ, or that only one has; None if there is none.
+    #: The first step that stands and whose input or events differ, or that only one has; None if there is
+    #: none. Where an undo has given the two steps different numbers, it is the lower.
     parts_at: int | None
     a: Branch
     b: Branch
@@ -52,13 +54,20 @@ def _common(a: SeatView, b: SeatView) -> tuple[int, int | None]:
     return count, step
 
 
-def _parting(a: SeatView, b: SeatView, first: int) -> int | None:
-    def steps(view: SeatView) -> Iterator[object]:
-        later = view.records(first) if first <= view.stream.head.step else ()
-        return (_content(seen, view) for seen in later if seen.record.parent is None)
+def _standing(view: SeatView, first: int) -> Iterator[Seen]:
+    later = view.records(first) if first <= view.stream.head.step else ()
+    return (each for each in later if not (each.undone or each.record.parent or is_undo(each.record)))
 
-    pairs = enumerate(zip_longest(steps(a), steps(b)), first)
-    return next((step for step, (ours, theirs) in pairs if ours != theirs), None)
+
+def _parting(a: SeatView, b: SeatView, shared: int | None) -> tuple[int | None, int | None]:
+    """Each line's own number for the first of its standing steps that the other does not have."""
+    # Either may since have undone steps that they share.
+    undone = any(each.stream.now.undone_at > (shared or 0) for each in (a, b))
+    first = 0 if shared is None or undone else shared + 1
+    for ours, theirs in zip_longest(_standing(a, first), _standing(b, first)):
+        if not (ours and theirs) or _content(ours, a) != _content(theirs, b):
+            return ours.record.step if ours else None, theirs.record.step if theirs else None
+    return None, None
 
 
 def _branch(view: SeatView, common: int, parts_at: int | None) -> Branch:
@@ -67,15 +76,17 @@ def _branch(view: SeatView, common: int, parts_at: int | None) -> Branch:
     forks = {record.hash: record.step for record in own if record.parent is not None}
     told = replay(view, min(forks.values()), max(forks.values())) if forks else ()
     changes = [text for step in told for fork in step.forks if fork.hash in forks for text in fork.story]
-    has_step = parts_at is not None and parts_at <= stream.head.step
-    parting = next(replay(view, parts_at, parts_at)) if parts_at is not None and has_step else None
+    parting = None if parts_at is None else next(replay(view, parts_at, parts_at))
     return Branch(changes, parting, position(view, stream.now))
 
 
 def diff(a: SeatView, b: SeatView) -> Diff:
     common, shared = _common(a, b)
-    parts_at = _parting(a, b, 0 if shared is None else shared + 1)
-    left, right = _branch(a, common, parts_at), _branch(b, common, parts_at)
+    own = _parting(a, b, shared)
+    left, right = _branch(a, common, own[0]), _branch(b, common, own[1])
+    parts_at = min((step for step in own if step is not None), default=None)
+    if shared and parts_at:
+        shared = min(shared, parts_at - 1)
     fighters = {}
     for name in left.end.fighters | right.end.fighters:
         was, now = (flatten(side.end.fighters.get(name, {})) for side in (left, right))

@@ -19,7 +19,7 @@ from ...store.transaction import Transaction
 from ..decider.registry import get_ruleset
 from ..repository import undos
 from ..repository.codec import UNDECODABLE, decode_opened, decode_steps, upcast
-from ..repository.simulated import is_simulated
+from ..repository.provenance import provenance
 
 #: Seconds between looks for a new record.
 POLL = 0.05
@@ -37,7 +37,7 @@ class Recorded(Struct, frozen=True, gc=False):
     step: int
     ruleset: str
     fighters: tuple[str, ...]
-    #: The duel that this one is a fork of.
+    #: The duel that this one is a fork of. If this came as a `.duel` file, that may be in another store.
     parent: str | None
     simulated: bool
     input: dict[str, Any]
@@ -145,8 +145,8 @@ class Follower:
         self._duels[record.duel_id] = duel = _Duel(
             get_ruleset(opened.ruleset),
             tuple(sheet["name"] for sheet in opened.sheets),
-            line[0].parent if line else None,
-            is_simulated(tx, opening.duel_id, opened.title),
+            line[0].parent if line else opened.fork_of,
+            provenance(tx, opening.duel_id).simulated,
         )
         return duel
 

@@ -48,7 +48,7 @@ class Position(Struct, frozen=True, kw_only=True):
     outcome: Outcome | None
     #: The fighters whose dice duellog rolls.
     seeded: tuple[str, ...]
-    #: Their seed has been public.
+    #: Their seed has been public, or play has changed since an undo took some of their dice back.
     known_dice: bool
     #: It is a fork with cards that are public in another duel.
     known_cards: bool = False
@@ -135,7 +135,7 @@ def position(view: SeatView, state: DuelState) -> Position:
         waiting=_waiting(view, state),
         outcome=game.outcome,
         seeded=state.seeded,
-        known_dice=bool(state.seeded) and (state.known or view.knows_dice(state)),
+        known_dice=state.dice_known or (bool(state.seeded) and view.knows_dice(state)),
         known_cards=view.knows_cards(state),
         private=view.private,
         bots=dict(state.bots),

@@ -94,6 +94,8 @@ def replay(view: SeatView, first: int, last: int, *, positions: bool = False) ->
     for seen, before, after in view.walk(first, last):
         record = seen.record
         story, events = _story(ruleset, seen, bool(after.seeded)), json.decode(json.encode(seen.events))
+        if after.foreseen and after.dice_known and not (before.known or before.foreseen):
+            story.append(narrate_shared(DiceKnown()))
         if record.parent is None or step is None:
             # A step is held back until the forks that leave after it are known.
             if step:

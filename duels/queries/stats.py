@@ -12,7 +12,7 @@ from ...projections.attribution import Moves, moves_after
 from ...projections.statistics import FighterStats, Results, count_events
 from ...store.transaction import Transaction
 from ..repository.lookup import Listing, page
-from ..repository.simulated import is_simulated
+from ..repository.provenance import provenance
 from ..repository.stream import UNPLAYABLE, Stream
 from ..secrecy.holdings import PRIVATE
 from ..secrecy.seat_view import SeatView
@@ -67,7 +67,11 @@ def of_fighter(tx: Transaction, typed: str, ruleset: str | None, *, forks: bool,
     for row in _entered(tx, typed, ruleset):
         if forks or row.parent is None:
             stream = Stream(tx, row.id)
-            if not simulated and is_simulated(tx, stream.root, row.title):
+            source = provenance(tx, stream.root)
+            if source.fork_of and not forks:
+                hint = "Copies of forks have, and count only if you ask for forks."
+                continue
+            if source.simulated and not simulated:
                 hint = "Simulated duels have, and count only if you ask for them."
                 continue
             try:

@@ -20,7 +20,7 @@ from ..decider.state import DuelState
 from . import undos
 from .cache import StateCache
 from .codec import UNDECODABLE, decode_input, encode
-from .simulated import begins_simulated, is_simulated
+from .provenance import provenance, provenance_in
 from .stream import Stream
 
 _PAGE = 100
@@ -64,7 +64,7 @@ def of_stream(stream: Stream, rounds: Sequence[int] | None = None) -> list[StepF
 
 def _of_line(stream: Stream, records: Sequence[Record], rounds: Sequence[int]) -> list[StepFacts]:
     """Of the last duel on a whole line, which `stream` is or begins."""
-    simulated = int(is_simulated(stream.tx, stream.root, stream.now.title))
+    simulated = int(provenance(stream.tx, stream.root).simulated)
     traced = _traced(stream.ruleset, zip(records, rounds, strict=True), {}, lambda _: {})
     return _facts(stream.ruleset, records, traced, simulated)
 
@@ -103,7 +103,7 @@ def _of_appended(
         known = cache.moves.get(first.prev)
         moves, simulated = known or _stored(tx, duel, first.step - 1)
     else:
-        moves, simulated = {}, int(begins_simulated(states[-1].title, records))
+        moves, simulated = {}, int(provenance_in(records).simulated)
 
     def earlier(step: int) -> Moves:
         return _stored(tx, log.read(tx, first.parent or duel, step, step)[0].duel_id, step)[0]

@@ -265,7 +265,7 @@ class Stream:
         returns = set((outline or self.outline(first)).undos.values())
         history = History(self.ruleset, self._before(first), returns, self.at)
         for record, events in self.steps(first, last):
-            yield record, events, history.now, self._evolve(history, record.step, events)
+            yield record, events, history.now, self._evolve(history, record, events)
         # The next page, or a follower's next look, goes on from here.
         self.cache.keep(record.hash, self.ruleset, history.now)
 
@@ -288,7 +288,7 @@ class Stream:
         self._folded_in_all += last - start.step
         history = History(self.ruleset, start, targets, earlier)
         for record, events in self._after(start.step, hash, last):
-            self._evolve(history, record.step, events)
+            self._evolve(history, record, events)
         return history.now
 
     @cached_property
@@ -357,12 +357,12 @@ class Stream:
                 "that upcast their events."
             ) from error
 
-    def _evolve(self, history: History, step: int, events: Sequence[Event]) -> DuelState:
+    def _evolve(self, history: History, record: Record, events: Sequence[Event]) -> DuelState:
         try:
-            return history.evolve(step, events)
+            return history.evolve(record, events)
         except Exception as error:
             self.check_chain()
             raise RuleSetError(
-                f"The {self.ruleset.name} rules fail at step {step} of duel {self.duel}, whose hashes hold: "
-                f"{located(error)}."
+                f"The {self.ruleset.name} rules fail at step {record.step} of duel {self.duel}, "
+                f"whose hashes hold: {located(error)}."
             ) from error

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ...commands.names import name_key
 from ...commands.ruleset import RuleSet
-from ...store import derived, facts
+from ...store import derived, entrants, facts, log
 from ...store.derived import Snapshot, Summary
 from ...store.facts import StepFacts
 from ...store.record import Record
@@ -16,6 +16,7 @@ from ...store.transaction import Transaction
 from ..decider.state import DuelState
 from . import snapshots, step_facts
 from .codec import encode
+from .provenance import provenance_in
 from .stream import Stream
 
 
@@ -35,12 +36,21 @@ def _name_keys(summary: Summary) -> list[str]:
     return list(map(name_key, json.decode(summary.fighters)))
 
 
+def _is_flattened_fork(tx: Transaction, duel: str) -> bool:
+    return provenance_in(log.read(tx, duel, 0, 0, forks=())).fork_of is not None
+
+
 def add_summary(tx: Transaction, summary: Summary) -> None:
+    """The duel's records must be stored first."""
     derived.add_summary(tx, summary, _name_keys(summary))
+    if _is_flattened_fork(tx, summary.duel_id):
+        entrants.add_flattened_fork(tx, summary.duel_id)
 
 
 def is_listed(tx: Transaction, summary: Summary) -> bool:
     """Whether the rows that lists are made from say just this."""
+    if entrants.is_flattened_fork(tx, summary.duel_id) != _is_flattened_fork(tx, summary.duel_id):
+        return False
     entered = {(key, summary.created) for key in _name_keys(summary)}
     return derived.summary(tx, summary.duel_id) == summary and derived.entered(tx, summary.duel_id) == entered
 

@@ -205,7 +205,7 @@ class UnitOfWork:
         self.records.append(record)
         if not self._continued or state.commitment != self._start.commitment:
             self.commitments.setdefault(state.commitment, state.step)
-        self._history.advance(state)
+        self._history.take(record, events, state)
         self._prev = record.hash
 
     def _grow(self, steps: int, size: int) -> None:

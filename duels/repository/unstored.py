@@ -67,13 +67,13 @@ class Unstored(Stream):
     def _snapshot(self, step: int) -> tuple[DuelState, str]:
         return UNOPENED, NO_HASH
 
-    def _evolve(self, history: History, step: int, events: Sequence[Event]) -> DuelState:
-        if step <= self.known_until:
-            return super()._evolve(history, step, events)
+    def _evolve(self, history: History, record: Record, events: Sequence[Event]) -> DuelState:
+        if (step := record.step) <= self.known_until:
+            return super()._evolve(history, record, events)
         # Only the round is read from these states, and no rule set expects to fold with events missing.
         for event in events:
             with suppress(Exception):
-                history.evolve(step, [event])
+                history.advance(history.after(step, [event]))
         return history.advance(replace(history.now, step=step))
 
 

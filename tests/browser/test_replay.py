@@ -55,6 +55,16 @@ def test_kolls_duel_is_stepped_through_forked_at_35_and_compared(server, visit, 
     expect(meter(page, "Koll").last).to_have_attribute("aria-valuenow", "7")
 
 
+def test_an_amended_duel_is_compared_by_the_steps_that_stand(server, visit, expect):
+    duel = server.example("koll")
+    assert duel.post("referee", "/amend", step=37, line="Fell Beast: roll 2").is_success
+    fork = duel.fork("referee", 39)
+    page = visit(f"{server.url}/#token={server.owner}")
+    page.goto(f"{server.url}/#duel={duel.id}&compare={fork.id}")
+    expect(page.locator(".heading")).to_contain_text("part at step 37, which is step 52 of Main line")
+    expect(page.locator(".column .told")).to_contain_text(["damage: 2", "damage: 5"])
+
+
 def test_names_and_notes_stay_text_everywhere(server, visit, expect, tmp_path):
     duel = server.new(fighters=[SCRIPT, "constructor"], title=IMAGE, name=f"<b>{id(tmp_path)}</b>")
     duel.do("referee", f"referee: note {IMAGE} <!--")

@@ -9,7 +9,9 @@ import pytest
 
 from duellog import DuelLog
 from duellog.api import repository_of
+from duellog.cli.render.telling import differences
 from duellog.store import facts
+from duellog.testing.targets import start_of
 from support.duels import OPENING, start
 
 LASTING = ["referee: bot Koll greedy", "referee: commit", "referee: reveal"]
@@ -59,3 +61,24 @@ def test_an_upgrade_unmarks_what_an_older_release_marked(tmp_path):
 def test_a_follower_is_told_what_an_amendment_takes_back(log, stored_koll):
     log.amend(stored_koll, 37, "Fell Beast: roll 2")
     assert [each.takes_back for each in log.follow(wait=False) if each.takes_back] == [tuple(range(37, 51))]
+
+
+def test_a_diff_compares_the_steps_that_stand(log, stored_koll):
+    log.amend(stored_koll, 37, "Fell Beast: roll 2")
+    found = log.diff(stored_koll, log.fork(stored_koll, 39).id)
+    assert (found.shared, found.parts_at) == (36, 37)
+    assert [(side.parting.step, side.parting.line) for side in (found.a, found.b)] == [
+        (52, "Fell Beast: roll 2"),
+        (37, "Fell Beast: roll 5"),
+    ]
+    assert "(its step 52) Fell Beast rolls for damage: 2" in "\n".join(map(str, differences(found)))
+
+
+def test_lines_that_differ_only_in_what_was_undone_do_not_part(log, stored_koll):
+    fork = log.fork(stored_koll, 49, then=["Koll: roll 1", "referee: undo", log.replay(stored_koll)[50].line])
+    assert log.diff(stored_koll, fork.id).parts_at is None
+
+
+def test_a_check_starts_from_steps_that_an_undo_brought_back(log):
+    duel = log.do(start(log, dice="table"), *OPENING, "referee: undo 1", "referee: undo 4").id
+    assert len(start_of(duel, None, None, log).opening) == len(OPENING)

@@ -56,7 +56,9 @@ def holds(now, then):
 
 def check_and_continue(log, duel, expected):
     position, steps = log.show(duel), log.replay(duel, positions=True)
-    assert holds(json.loads(json.dumps(to_builtins(position))), expected["position"])
+    # These releases did not label another choice after an undo.
+    foreseen = {"known_dice": True} if position.name == "heroic" else {}
+    assert holds(json.loads(json.dumps(to_builtins(position))), expected["position"] | foreseen)
     assert [step.step for step in steps] == [*range(position.step + 1)]
     assert steps[-1].position == position
     audit = log.audit(duel, head=expected["head"])

@@ -248,7 +248,7 @@ def test_a_hand_is_dealt_again_the_same_or_not_at_all(log):
     hands = log.show(duel).fighters
     with pytest.raises(IllegalMove, match="cards that another has seen"):
         log.amend(duel, note, "referee: rule cards_drawn=6")
-    assert "will come again the same" in log.amend(duel, 3, "Maximus: keep 5h 6h 2h", dry_run=True).notice
+    assert not log.amend(duel, 3, "Maximus: keep 5h 6h 2h", dry_run=True).known_dice, "It is still secret."
     assert log.amend(duel, note, "referee: note y", seat="referee").fighters == hands
 
 

@@ -1,0 +1,69 @@
+"""Plays a `.duel` file, for every reader of one. A file that records its dice never has one made up."""
+
+from collections.abc import Callable, Container
+
+from ...errors import MalformedInput, Refusal
+from ...events import inputs
+from ..decider.setup import SetUp
+from ..notation.addressing import Script, read_script, speaker
+from ..notation.duelfile import DuelFile, read_setup
+from ..notation.exported import warning_of
+from ..notation.lines import NewSeed
+from ..repository.unit_of_work import UnitOfWork
+from .requests import CHANCE, dice_are_due, settle, take_script
+
+_ROLLED = "It has no seed and gives no seeded dice, so duellog rolled them. They would differ another time."
+_NOT_ROLLED = "The file gives other dice and has no seed, so a missing roll or draw is never made up."
+
+Opening = Callable[[SetUp], UnitOfWork]
+
+
+def play_file(read: DuelFile, opening: Opening, *, going_on: bool) -> tuple[UnitOfWork, list[str]]:
+    """Its steps, and what the user should know. With `going_on`, dice due at its end may be rolled."""
+    with warning_of(read.warnings):
+        work, notices = _played(read, opening, going_on)
+    if (last := max(read.setup.known_dice, default=0)) > work.state.step:
+        raise MalformedInput(
+            f"known_dice names step {last}, but the file ends at step {work.state.step}.",
+            "Take that step out of the list.",
+        )
+    return work, [*read.warnings, *notices]
+
+
+def _played(read: DuelFile, opening: Opening, going_on: bool) -> tuple[UnitOfWork, list[str]]:
+    work = opening(read.setup)
+    script = read_script(work.ruleset, work.state, read.lines)
+    commits = (each.seed for _, each in script if isinstance(each, NewSeed))
+    seeds = set(filter(None, [read.setup.seed, *commits]))
+    said = ((number, each) for number, many in read.comments.items() for each in many)
+    script = sorted([*script, *said], key=lambda each: each[0] or 0)
+    if not (read.sealed or _gives_seeded_dice(read.setup, script)):
+        # Where only some fighters are seeded, it takes play to tell whose roll follows an @.
+        if not take_script(work, script, seeds):
+            settle(work, only_from=None if going_on else seeds)
+            return work, [_ROLLED] if read.lines and _rolled_anew(work, seeds) else []
+        work = opening(read.setup)
+    if not (seeds or "dice" in read.head):
+        work = opening(read_setup(read.head | {"dice": "table"}))
+    try:
+        take_script(work, script, seeds, only_from=seeds)
+    except Refusal:
+        with warning_of([_NOT_ROLLED] if dice_are_due(work) and work.seed() not in seeds else []):
+            raise
+    settle(work, only_from=seeds)
+    return work, []
+
+
+def _gives_seeded_dice(set_up: SetUp, script: Script) -> bool:
+    """As far as can be told without playing it."""
+    seeded, everybody = set(set_up.seeded), len(set_up.sheets)
+    for _, request in script:
+        if isinstance(request, inputs.SetDice):
+            (seeded.add if request.mode == "seeded" else seeded.discard)(request.fighter)
+        elif isinstance(request, CHANCE) and (speaker(request) in seeded or len(seeded) == everybody):
+            return True
+    return False
+
+
+def _rolled_anew(work: UnitOfWork, seeds: Container[str]) -> bool:
+    return work.seed() not in seeds and any(record.origin == "seeded" for record in work.records)
