@@ -81,7 +81,7 @@ def play_on(
 
     Every input here is picked from the question, so this calls what `decide` would, less its refusals.
     """
-    waiting, on_move = ruleset.waiting, ruleset.on_move
+    waiting, on_move = ruleset.asker(state.rules), ruleset.on_move
     on_roll: Any = ruleset.on_roll
     on_draw: Any = ruleset.on_draw
     roll, draw = chance.roll, chance.draw

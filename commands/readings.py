@@ -8,14 +8,16 @@ from msgspec import Struct
 
 from ..errors import MalformedInput, quote
 from ..events import limits
-from ..events.inputs import Add, Set
+from ..events.inputs import Set
 from ..events.sheets import Sheet
-from ..projections.narration import listed, written
+from ..projections.narration import written
 from ..projections.state import State
 from .blocks import BLOCK, Doubt, Draft
+from .derived import moved
+from .doubts import doubts_of
 from .ruleset import Keys, RuleSet
 from .settings import flatten, keys_of, plain_word, refuse_repeats
-from .setup import drafted, gives, plain, read_sheet
+from .setup import beyond_doubt, drafted, gives, plain, read_sheet
 
 _MOST_ASIDE = 24
 
@@ -31,8 +33,8 @@ class Reading(Struct, frozen=True, kw_only=True):
     #: What was worked out or left aside.
     notes: list[str]
     questions: list[Doubt]
-    #: Derived keys that stayed when others were changed, each with the value that would keep it in step.
-    stayed: dict[str, int] = {}
+    #: The derived keys that were given, and have moved with the changes.
+    moved: dict[str, int] = {}
 
 
 def has_blocks(ruleset: RuleSet[Any], text: str) -> bool:
@@ -62,25 +64,18 @@ def with_changes(ruleset: RuleSet[Any], typed: Mapping[str, Any], changes: Mappi
     return {key: value for key, value in kept.items() if gives(ruleset, key) not in replaced} | changes
 
 
-def stayed(ruleset: RuleSet[Any], old: Sheet, new: Sheet, changes: Mapping[str, Any]) -> dict[str, int]:
-    """The derived keys that did not follow the changes, each moved as far as it would have."""
-    before, after, found, given = plain(old), plain(new), {}, _by_key(ruleset, changes)
-    for name, key in keys_of(ruleset.sheet).items():
-        is_derived = key.default is None and not key.required and type(after[name]) is int
-        if is_derived and name not in given and before[name] == after[name]:
-            was, would_be = (
-                ruleset.derive({k: v for k, v in each.items() if k != name}).get(name)
-                for each in (before, after)
-            )
-            if type(was) is type(would_be) is int and was != would_be:
-                with suppress(MalformedInput):
-                    found[name] = key.read(after[name] + would_be - was)
-    return found
+def _moved(ruleset: RuleSet[Any], typed: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, int]:
+    # A sheet that is refused is refused later, with the others.
+    with suppress(MalformedInput):
+        old, new = (_of_the_sheet(each) for each in (typed, with_changes(ruleset, typed, changes)))
+        return moved(ruleset, read_sheet(ruleset, old), read_sheet(ruleset, new), changes)
+    return {}
 
 
-def _stays(sheet: Mapping[str, Any], keys: Iterable[str], ways: Iterable[str]) -> str:
-    kept = [f"{key} stays {sheet[key]}" for key in keys]
-    return f"{sheet['name']}'s {listed(kept)}. To change {'them' if kept[1:] else 'it'} too: {listed(ways)}."
+def changed_sheet(ruleset: RuleSet[Any], typed: Mapping[str, Any], changes: Mapping[str, Any]) -> Keys:
+    """With the changes, and with the derived keys that it gives kept in step."""
+    following = _moved(ruleset, typed, changes) if changes else {}
+    return with_changes(ruleset, typed, {**changes, **following})
 
 
 def _by_key(ruleset: RuleSet[Any], typed: Mapping[str, Any]) -> Keys:
@@ -101,22 +96,19 @@ def _of_the_sheet(typed: Mapping[str, Any]) -> Keys:
 def read_fighter(
     ruleset: RuleSet[Any], typed: Mapping[str, Any], changes: Mapping[str, Any] | None = None
 ) -> Reading:
-    fighter = with_changes(ruleset, typed, changes) if changes else dict(typed)
+    fighter = changed_sheet(ruleset, typed, changes) if changes else dict(typed)
     draft = drafted(ruleset, own := _of_the_sheet(fighter))
-    sheet = None if draft.doubts else read_sheet(ruleset, own)
+    questions = [*draft.doubts, *doubts_of(ruleset, own)]
+    sheet = None if questions else read_sheet(ruleset, own)
     keys = {plain_word(key): value for key, value in draft.keys.items()}
-    left = {}
-    if sheet and changes:
-        with suppress(MalformedInput):
-            left = stayed(ruleset, read_sheet(ruleset, _of_the_sheet(typed)), sheet, changes)
     return Reading(
         name=sheet.name if sheet else str(keys.get("name", "")),
         fighter=fighter,
-        keys=keys,
+        keys=beyond_doubt(ruleset, keys) if sheet else keys,
         sheet=plain(sheet) if sheet else None,
         notes=_notes(ruleset, own, draft, sheet),
-        questions=draft.doubts,
-        stayed=left,
+        questions=questions,
+        moved=_moved(ruleset, typed, changes) if sheet and changes else {},
     )
 
 
@@ -143,33 +135,13 @@ def sheet_notices(ruleset: RuleSet[Any], fighters: Iterable[Mapping[str, Any]]) 
     return ["\n".join(notices)] if notices else []
 
 
-def change_notice(ruleset: RuleSet[Any], typed: Mapping[str, Any], changes: Mapping[str, Any]) -> str:
-    """Names the derived keys that stay, when a sheet is changed for a new duel."""
-    # A sheet that is refused is refused later, with the others.
-    with suppress(MalformedInput):
-        if changes and (reading := read_fighter(ruleset, typed, changes)).stayed and reading.sheet:
-            return _stays(reading.sheet, reading.stayed, (f"{k}={v}" for k, v in reading.stayed.items()))
-    return ""
-
-
-def ruling_notices(
-    ruleset: RuleSet[Any], before: State, after: State, rulings: Iterable[object]
-) -> Iterator[str]:
+def ruling_notices(ruleset: RuleSet[Any], after: State, rulings: Iterable[object]) -> Iterator[str]:
     """What the referee should know, if any of these has changed a sheet."""
     typed: dict[str, Keys] = {}
     for each in rulings:
-        if isinstance(each, Set | Add):
-            typed.setdefault(each.fighter, {})[each.key] = each.value if isinstance(each, Set) else None
+        if isinstance(each, Set):
+            typed.setdefault(each.fighter, {})[each.key] = each.value
     for name, changes in typed.items() if after.outcome is None else ():
-        sheet = after.sheet(name)
-        yield from (f"{name}: {each}" for each in ruleset.remarks(sheet, _by_key(ruleset, changes)))
-        if left := stayed(ruleset, before.sheet(name), sheet, changes):
-            values = plain(sheet)
-            # `set` gives such a key's current value, which may have wounds.
-            lines = (
-                f"'referee: add {name} {key} {value - values[key]:+}'"
-                if key in ruleset.settable
-                else f"'referee: set {name} {key} {value}'"
-                for key, value in left.items()
-            )
-            yield _stays(values, left, lines)
+        yield from (
+            f"{name}: {each}" for each in ruleset.remarks(after.sheet(name), _by_key(ruleset, changes))
+        )

@@ -6,16 +6,16 @@ from functools import lru_cache
 from random import Random
 from typing import Any, Generic, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..events.common import Event
 from ..events.sheets import HouseRules, Sheet, added_by
 from ..projections.state import Fold, State
 from ..projections.statistics import Attempt
-from .blocks import Reader
+from .blocks import Doubt, Reader
 from .hooks import Hooks
 from .invariants import Invariant
-from .moves import MoveInfo, gist, split_target
+from .moves import MoveInfo, gist, is_disabled, split_target
 from .questions import DrawQuestion, MoveQuestion, Question, RollQuestion
 from .turn import Turn
 
@@ -32,6 +32,8 @@ class Shorthand(Struct, frozen=True):
     stands_for: tuple[str, ...] = ()
     #: It is only another way to give one key, so it is listed apart from the sheet's.
     alternative: bool = False
+    #: False if it counts as a book's label for that key. Stored forks at step 0 have those as rulings.
+    in_set_up: bool = True
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -57,6 +59,8 @@ class RuleSet(Generic[S]):
     shorthands: Mapping[str, Shorthand] = field(default_factory=dict)
     #: Gives what reads stat blocks, and books' spellings on a sheet. It is not called for a plain sheet.
     reader: Callable[[], Reader] | None = None
+    #: The questions that newly typed keys raise. Each one's first choice is what a stored value means.
+    doubts: Callable[[Keys], Iterable[Doubt]] = lambda typed: ()
     #: What to know about a whole sheet, given the keys that were typed for it.
     remarks: Callable[[Any, Keys], Iterable[str]] = lambda sheet, typed: ()
     #: For each house rule added after version 1, the value that duels stored without it were played by.
@@ -77,8 +81,10 @@ class RuleSet(Generic[S]):
     added_moves: Callable[[Any], Sequence[MoveInfo]] | None = None
     #: Further names that can be disabled or forbidden: the move that plays each, then any that lead to it.
     named_plays: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    #: The one source of legal moves: a question for each awaited fighter, in sheet order.
+    #: A question for each awaited fighter, in sheet order. Ask `questions`, which leaves disabled moves out.
     waiting: Callable[[S], Sequence[Question]]
+    #: False only in what `as_recorded` gives.
+    bars_disabled: bool = True
     #: The catalogue's moves that can be an answer, and so a standing order. By default, any.
     answers: Collection[str] | None = None
     begin: Callable[[Turn[S]], None]
@@ -134,13 +140,44 @@ class RuleSet(Generic[S]):
         return _under(self, rules) if added_by(rules) else self
 
     def questions(self, state: S) -> Sequence[Question]:
-        return () if state.outcome is not None else self.waiting(state)
+        """The one source of legal moves."""
+        if state.outcome is not None:
+            return ()
+        if not ((disabled := state.rules.disabled_moves) and self.bars_disabled):
+            return self.waiting(state)
+        return [
+            _allowed(self, each, disabled) if type(each) is MoveQuestion else each
+            for each in self.waiting(state)
+        ]
+
+    def asker(self, rules: HouseRules) -> Callable[[S], Sequence[Question]]:
+        """The quickest way to the questions of unfinished states under these house rules."""
+        return self.questions if rules.disabled_moves else self.waiting
 
     def question_for(self, state: S, fighter: str) -> Question | None:
         for each in self.questions(state):
             if each.fighter == fighter:
                 return each
         return None
+
+
+@lru_cache(maxsize=16)
+def as_recorded(ruleset: RuleSet[S]) -> RuleSet[S]:
+    """For judging recorded steps. Up to release 0.2.0, a plug-in could let a disabled move be played."""
+    return replace(ruleset, bars_disabled=False)
+
+
+def _allowed(ruleset: RuleSet[Any], question: MoveQuestion, disabled: tuple[str, ...]) -> MoveQuestion:
+    moves = _not_disabled(ruleset, tuple(question.moves), disabled)
+    # Ruling: where every move is disabled they all stand, or play would stall.
+    return structs.replace(question, moves=moves) if 0 < len(moves) < len(question.moves) else question
+
+
+@lru_cache(maxsize=16_384)
+def _not_disabled(
+    ruleset: RuleSet[Any], moves: tuple[str, ...], disabled: tuple[str, ...]
+) -> tuple[str, ...]:
+    return tuple(m for m in moves if not (is_disabled(m, disabled) or is_disabled(ruleset.kind(m), disabled)))
 
 
 @lru_cache(maxsize=16)

@@ -2,31 +2,35 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from functools import lru_cache
+from typing import Any, get_type_hints
 
 from msgspec import to_builtins
+from msgspec.inspect import StructType, VarTupleType
+from msgspec.structs import replace
 
 from ..errors import IllegalMove, MalformedInput, quote
 from ..events.common import BonusGiven, DuelEnded, RuleChanged, SheetChanged, ValueSet
-from ..events.inputs import Add, Bonus, End, Input, Momentum, Rule, Set
+from ..events.inputs import Add, Bonus, End, Fork, Input, Momentum, Rule, Set
 from .added import is_like
+from .derived import derived_keys
+from .doubts import refuse_doubts
 from .names import find_name
 from .ruleset import RuleSet
 from .settings import Key, flatten, key_of, keys_of, match_keys, plain_word
 from .setup import gives, plain, read_house_rules, read_sheet
 from .turn import Turn
 
+#: Before a sheet's key, it names the fighter's current value of that name, where that is not `settable`.
+CURRENT = "current_"
 _LARGEST_BONUS = 1_000
 _SIGNED = re.compile("([+−–-]) ?([0-9]{1,18})")
 
 
 def rule(ruleset: RuleSet[Any], turn: Turn[Any], ruling: Input) -> None:
     match ruling:
-        case Set(fighter=name, key=key, value=value):
-            set_value(ruleset, turn, still_standing(turn, name), key, value)
-            ruleset.resume(turn)
-        case Add(fighter=name, key=key, amount=amount):
-            add_value(ruleset, turn, still_standing(turn, name), key, amount)
+        case Set() | Add():
+            change_fighter(ruleset, turn, ruling)
             ruleset.resume(turn)
         case Rule(key=key, value=value):
             change_rules(ruleset, turn, {key: value})
@@ -53,8 +57,22 @@ def still_standing(turn: Turn[Any], name: str) -> str:
     return name
 
 
+@lru_cache(maxsize=16)
+def current_values(ruleset: RuleSet[Any]) -> dict[str, Key]:
+    """What is `settable`, and any other value that a fighter has under the name of a sheet's key."""
+    values = {name: key_of(name, kind) for name, kind in ruleset.settable.items()}
+    fighters = key_of("fighters", get_type_hints(ruleset.state)["fighters"]).type
+    if isinstance(fighters, VarTupleType) and isinstance(fighters.item_type, StructType):
+        own = keys_of(fighters.item_type.cls)
+        for name, key in keys_of(ruleset.sheet).items():
+            if name in own and name not in (*values, "name", "side"):
+                # The sheet's range is one that the rules are known to cope with.
+                values[CURRENT + name] = key if type(key.type) is type(own[name].type) else own[name]
+    return values
+
+
 def settable_key(ruleset: RuleSet[Any], typed: str) -> str:
-    known = {**ruleset.settable, **keys_of(ruleset.sheet), **ruleset.shorthands}
+    known = {**current_values(ruleset), **keys_of(ruleset.sheet), **ruleset.shorthands}
     what, label = f"something to set in the {ruleset.name} rules", plain_word(typed)
     if ruleset.reader and label not in known:
         if key := ruleset.reader().labels.get(label):
@@ -72,7 +90,7 @@ def with_whole_key(ruleset: RuleSet[Any], typed: Set) -> Set:
     if not rest:
         return typed
     known = {*ruleset.settable, *keys_of(ruleset.sheet), *(ruleset.reader().labels if ruleset.reader else ())}
-    return Set(typed.fighter, longer, rest) if longer in known else typed
+    return replace(typed, key=longer, value=rest) if longer in known else typed
 
 
 def _signed(value: Any, key: Key | None) -> tuple[str, str] | None:
@@ -86,7 +104,7 @@ def _signed(value: Any, key: Key | None) -> tuple[str, str] | None:
 def refuse_sign(ruleset: RuleSet[Any], name: str, typed_key: str, value: Any) -> None:
     """`con +3` could mean 3, or 3 more. Stored steps may have it, so this is asked only of new ones."""
     key = plain_word(typed_key)
-    key = key if key in ruleset.shorthands else gives(ruleset, key)
+    key = key if key in ruleset.shorthands and ruleset.shorthands[key].in_set_up else gives(ruleset, key)
     kind = key_of(key, ruleset.settable[key]) if key in ruleset.settable else keys_of(ruleset.sheet).get(key)
     if signed := _signed(value, kind):
         sign, amount = signed
@@ -95,6 +113,11 @@ def refuse_sign(ruleset: RuleSet[Any], name: str, typed_key: str, value: Any) ->
             f"'referee: set {name} {key} {amount}' makes it {amount}, "
             f"and 'referee: add {name} {key} {sign}{amount}' changes it by {amount}.",
         )
+
+
+def refuse_unclear(ruleset: RuleSet[Any], typed: Set) -> None:
+    refuse_sign(ruleset, typed.fighter, typed.key, typed.value)
+    refuse_doubts(ruleset, typed.fighter, {typed.key: typed.value})
 
 
 def refuse_signed_rules(ruleset: RuleSet[Any], typed: Mapping[str, Any]) -> None:
@@ -109,26 +132,57 @@ def refuse_signed_rules(ruleset: RuleSet[Any], typed: Mapping[str, Any]) -> None
             )
 
 
+def sheet_rulings(fork: Fork) -> list[Set]:
+    """A fork's changes to its fighters, as the referee would make them."""
+    rulings: list[Set] = []
+    for name, keys in fork.sheets.items():
+        rulings += (Set(name, *each) for each in keys.items())
+        if keys and name in fork.also:
+            rulings[-1] = replace(rulings[-1], also=fork.also[name])
+    return rulings
+
+
+def change_fighter(ruleset: RuleSet[Any], turn: Turn[Any], ruling: Set | Add) -> None:
+    name = still_standing(turn, ruling.fighter)
+    if isinstance(ruling, Set):
+        set_value(ruleset, turn, name, ruling.key, ruling.value)
+    else:
+        add_value(ruleset, turn, name, ruling.key, ruling.amount)
+    if ruling.also:
+        _set_derived(ruleset, turn, name, ruling.also)
+
+
+def _set_derived(ruleset: RuleSet[Any], turn: Turn[Any], name: str, typed: Mapping[str, int]) -> None:
+    keys = derived_keys(ruleset)
+    values = {key: keys[key].read(v) for key, v in match_keys(typed, keys, "a derived key").items()}
+    sheet, now = plain(turn.state.sheet(name)), to_builtins(turn.state.fighter(name))
+    turn.emit(SheetChanged(name, values))
+    # Ruling: a fighter keeps their wounds, so a current value moves as far as the sheet's.
+    for key, value in values.items():
+        if key in {each.name for each in current_values(ruleset).values()} and value != sheet[key]:
+            turn.emit(ValueSet(name, key, max(0, now[key] + value - sheet[key])))
+
+
 def add_value(ruleset: RuleSet[Any], turn: Turn[Any], name: str, typed_key: str, amount: int) -> None:
     key, state = settable_key(ruleset, typed_key), turn.state
     # A book's figure, such as a descending AC, may run the other way.
     if key not in (own := {*ruleset.settable, *keys_of(ruleset.sheet)}) and gives(ruleset, key) in own:
         raise MalformedInput(f"{quote(typed_key)} is not kept.", f"Add to {gives(ruleset, key)}.")
-    current = key in ruleset.settable
-    now = (to_builtins(state.fighter(name)) if current else plain(state.sheet(name))).get(key)
+    current = current_values(ruleset).get(key)
+    now = to_builtins(state.fighter(name)).get(current.name) if current else plain(state.sheet(name)).get(key)
     if type(now) is not int:
         hint = f"Give its new value: 'referee: set {name} {key} VALUE'."
         raise MalformedInput(f"{name}'s {key} is not a number that can be added to.", hint)
     # Ruling: more damage than there is left to take brings a value to 0.
-    stops = current and not key_of(key, ruleset.settable[key]).takes(-1)
+    stops = current and not current.takes(-1)
     set_value(ruleset, turn, name, key, max(0, now + amount) if stops else now + amount)
 
 
 def set_value(ruleset: RuleSet[Any], turn: Turn[Any], name: str, typed_key: str, value: Any) -> None:
     """Set a current value, or else a key of the sheet."""
     key = settable_key(ruleset, typed_key)
-    if key in ruleset.settable:
-        turn.emit(ValueSet(name, key, key_of(key, ruleset.settable[key]).read(value)))
+    if current := current_values(ruleset).get(key):
+        turn.emit(ValueSet(name, current.name, current.read(value)))
         return
     if key in ("name", "side"):
         raise IllegalMove(f"A fighter's {key} cannot change during a duel.")

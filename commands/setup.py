@@ -160,7 +160,16 @@ def as_typed(ruleset: RuleSet[Any], sheet: Sheet) -> dict[str, Any]:
         rest = {other: value for other, value in typed.items() if other != key}
         with suppress(MalformedInput):
             typed = rest if read_sheet(ruleset, rest) == sheet else typed
-    return typed
+    return beyond_doubt(ruleset, typed)
+
+
+def beyond_doubt(ruleset: RuleSet[Any], stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Stored keys, spelt so that they raise no question when they are typed again."""
+    keys = dict(stored)
+    for doubt in ruleset.doubts({plain_word(key): value for key, value in stored.items()}):
+        keys = {key: value for key, value in keys.items() if plain_word(key) != doubt.key}
+        keys |= next(iter(doubt.choices.values()))
+    return keys
 
 
 def read_house_rules(

@@ -20,7 +20,7 @@ class Open(Input, frozen=True):
     """Step 0. Its `Opened` event holds the set-up."""
 
 
-class Fork(Input, frozen=True):
+class Fork(Input, frozen=True, omit_defaults=True):
     """A fork's own record. The record's `step` and `prev` say where it leaves the parent."""
 
     parent: str
@@ -30,6 +30,8 @@ class Fork(Input, frozen=True):
     known: bool
     rules: dict[str, Any]
     sheets: dict[str, dict[str, Any]]
+    #: By fighter, the derived keys that change with those of `sheets`.
+    also: dict[str, dict[str, int]] = {}
 
 
 class FighterInput(Input, frozen=True):
@@ -70,16 +72,19 @@ class Secret(Ruling, frozen=True):
     text: str
 
 
-class Set(Ruling, frozen=True):
+class Set(Ruling, frozen=True, omit_defaults=True):
     fighter: str
     key: str
     value: Any
+    #: The sheet's derived keys that change with it.
+    also: dict[str, int] | None = None
 
 
-class Add(Ruling, frozen=True):
+class Add(Ruling, frozen=True, omit_defaults=True):
     fighter: str
     key: str
     amount: int
+    also: dict[str, int] | None = None
 
 
 class Bonus(Ruling, frozen=True):

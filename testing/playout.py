@@ -37,8 +37,8 @@ class Case:
 
     @property
     def head(self) -> str:
-        """The head of a `.duel` file, with table dice."""
-        head = {"ruleset": self.ruleset.name, "dice": "table"}
+        """The head of a `.duel` export, with table dice."""
+        head = {"ruleset": self.ruleset.name, "rules_version": self.ruleset.version, "dice": "table"}
         rules = {"house_rules": nest(_typed(self.rules))} if self.rules else {}
         sheets = [f"\n[[fighters]]\n{_on_one_level(sheet)}" for sheet in self.fighters]
         wounds = {"wounds": self.wounds} if self.wounds else {}

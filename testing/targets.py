@@ -8,10 +8,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..api import DuelLog, repository_of
+from ..commands.doubts import refuse_doubts
 from ..commands.ruleset import Keys, RuleSet
+from ..commands.rulings import sheet_rulings
 from ..commands.settings import flatten, keys_of, match_keys, plain_word
 from ..commands.setup import one_by_one, plain, read_house_rules, read_sheets
-from ..duels.decider.registry import ruleset_names
+from ..duels.decider.registry import get_ruleset, ruleset_names
 from ..duels.notation.roster import ruleset_or_file
 from ..duels.repository.codec import decode_input
 from ..duels.repository.outline import Outline
@@ -34,11 +36,12 @@ def case_of(target: Target, rules: Mapping[str, Any] | None, fighters: Sequence[
     if isinstance(found, RuleSet):
         case = Case(found, (), {})
     else:
-        ruleset, head = found.setup.ruleset, found.head
+        ruleset, head = get_ruleset(found.setup.ruleset.name), found.head
         sheets = [{k: v for k, v in each.items() if plain_word(k) != "dice"} for each in head["fighters"]]
         case = Case(ruleset, sheets, _spelt(ruleset, head.get("house_rules", {})), (), found.setup.wounds)
     if fighters:
-        read_sheets(case.ruleset, fighters)
+        for sheet, typed in zip(read_sheets(case.ruleset, fighters), fighters, strict=True):
+            refuse_doubts(case.ruleset, sheet.name, typed)
         case = replace(case, fighters=fighters, wounds={})
     return replace(case, rules=_spelt(case.ruleset, case.rules, rules or {}))
 
@@ -141,6 +144,6 @@ def _in_game(given: Input, step: int, events: Sequence[Event]) -> Iterator[Input
         if step and not all(isinstance(each, TableEvent) for each in events):
             yield given
     elif step:
-        yield from (inputs.Set(name, *each) for name, keys in given.sheets.items() for each in keys.items())
+        yield from sheet_rulings(given)
     else:
         yield from (inputs.Set(e.fighter, e.key, e.value) for e in events if isinstance(e, common.ValueSet))

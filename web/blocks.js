@@ -138,7 +138,7 @@ export function fillSheet(fields, keys) {
  * and `reset()` is for when the fields are drawn anew.
  */
 export function keepInStep(rules, fields, say) {
-  let [last, typed, pending] = [null, new Set(), Promise.resolve()];
+  let [last, typed, pending, asked] = [null, new Set(), Promise.resolve(), false];
 
   async function follow() {
     const [before, now] = [last, typedIn(fields)];
@@ -152,10 +152,17 @@ export function keepInStep(rules, fields, say) {
       return;
     }
     if (before !== last) return;
-    const moved = Object.entries(reading?.stayed ?? {}).filter(([key]) => key in now && !typed.has(key));
+    const [doubt] = reading?.questions ?? [];
+    if (doubt) {
+      asked = true;
+      const ways = Object.values(doubt.choices).flatMap(Object.keys);
+      return say(`${doubt.cause}${ways.length ? ` Give it as ${[...new Set(ways)].join(" or ")}.` : ""}`);
+    }
+    const moved = Object.entries(reading?.moved ?? {}).filter(([key]) => key in now && !typed.has(key));
     for (const [key, value] of moved) put(inputOf(fields, key), (now[key] = String(value)));
-    if (moved.length)
-      say(`To keep in step: ${moved.map(([key, value]) => `${words(key)} ${value}`).join(", ")}.`);
+    const news = moved.map(([key, value]) => `${words(key)} ${value}`).join(", ");
+    if (news || asked) say(news && `To keep in step: ${news}.`);
+    asked = false;
     last = now;
   }
 
@@ -164,12 +171,10 @@ export function keepInStep(rules, fields, say) {
   fields.addEventListener("input", ({ isTrusted, target: { name } }) => {
     if (!isTrusted) return;
     typed.add(name);
-    // Of two ways to give one key, the last that was typed in counts.
-    for (const {
-      key,
-      stands_for: [other],
-    } of rules.alternatives)
-      if ([key, other].includes(name)) put(inputOf(fields, name === key ? other : key), "");
+    // Of several ways to give one key, the last that was typed in counts.
+    const given = (key) => rules.alternatives.find((each) => each.key === key)?.stands_for[0] ?? key;
+    for (const other of fields.querySelectorAll("input[name]"))
+      if (other.name !== name && given(other.name) === given(name)) put(other, "");
   });
   return { settled: () => pending, reset: () => void ([last, typed] = [null, new Set()]) };
 }

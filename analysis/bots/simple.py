@@ -80,7 +80,7 @@ def greedy_bot(ruleset: RuleSet[Any], banned: Moves = ()) -> Bot:
         move = policy(view(state, question.fighter), asked, random)
         if move in asked.moves:
             return move
-        if move in question.moves:
+        if move in question.moves or is_disabled(move, state.rules.disabled_moves):
             # The policy took no notice of the ban.
             return random.choice(asked.moves)
         raise DuellogError(f"The {ruleset.name} rules' policy chose {quote(move)}, which is not legal there.")

@@ -169,7 +169,7 @@ class _Rollouts:
 
     def _advance(self, state: Any, node: _Node, step: int, bots: Mapping[str, Bot]) -> None:
         ruleset, rollouts = self._ruleset, max(node.arrived, node.wanted)
-        if not (questions := ruleset.waiting(state)):
+        if not (questions := ruleset.questions(state)):
             node.value = self._ended(None)
             return
         question, count = questions[0], max(round(rollouts), 1)

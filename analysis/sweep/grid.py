@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from ...commands.added import is_like
 from ...commands.names import find_name, name_key
-from ...commands.readings import with_changes
+from ...commands.readings import changed_sheet
 from ...commands.settings import (
     flatten,
     keys_of,
@@ -105,7 +105,7 @@ def _axis(setup: SetUp, typed: str) -> Axis:
 
 
 def _changed(file: DuelFile, changes: Mapping[Axis, Any]) -> SetUp:
-    """The head is read anew, so a key that is derived from a changed one follows it."""
+    """A key that is derived from a changed one follows it."""
     ruleset, wounds = file.setup.ruleset, file.setup.wounds
 
     def over(typed: Mapping[str, Any], owner: str) -> dict[str, Any]:
@@ -116,7 +116,7 @@ def _changed(file: DuelFile, changes: Mapping[Axis, Any]) -> SetUp:
             replaced.update(ruleset.shorthands[key].expand(new[key]))
         wounds = without(wounds, replaced, owner)
         if owner != RULES:
-            return with_changes(ruleset, typed, new)
+            return changed_sheet(ruleset, typed, new)
         gone = set(map(plain_key, replaced))
         return {key: value for key, value in flatten(typed).items() if plain_key(key) not in gone} | new
 

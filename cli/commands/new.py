@@ -61,9 +61,10 @@ def _typed(stored: "Repository", ruleset: "RuleSet[Any]", typed: list[str]) -> "
 
 
 def _changed(rules: str, sheet: "Keys", changes: "Keys") -> "Keys":
-    """With what `--set` says, which must answer whatever a stat block leaves open."""
+    """With what `--set` says, which must answer whatever it leaves open."""
     from ...commands.blocks import BLOCK
-    from ...commands.readings import change_notice, read_fighter, with_changes
+    from ...commands.doubts import doubts_of
+    from ...commands.readings import changed_sheet, read_fighter
     from ...commands.rulings import refuse_sign
     from ...commands.setup import ways_to_answer
     from ...duels.decider.registry import get_ruleset
@@ -73,16 +74,18 @@ def _changed(rules: str, sheet: "Keys", changes: "Keys") -> "Keys":
     ruleset, name = get_ruleset(rules), sheet["name"]
     for key, value in changes.items():
         refuse_sign(ruleset, name, key, value)
-    if notice := change_notice(ruleset, sheet, changes):
-        complain(notice)
-    changed = with_changes(ruleset, sheet, changes)
-    if BLOCK in changed and (doubts := read_fighter(ruleset, changed).questions):
+    changed = changed_sheet(ruleset, sheet, changes)
+    if (
+        doubts := read_fighter(ruleset, changed).questions
+        if BLOCK in changed
+        else doubts_of(ruleset, changed)
+    ):
         flags = (
             [command_line("--set", f"{name}.{way}").partition(" ")[2] for way in ways_to_answer(doubt)]
             for doubt in doubts
         )
         raise MalformedInput(
-            f"{name}'s stat block: {' '.join(doubt.cause for doubt in doubts)}",
+            f"{name}'s {'stat block' if BLOCK in changed else 'sheet'}: {' '.join(e.cause for e in doubts)}",
             "\n".join(f"Answer with, for example, {listed(ways, 'or')}" for ways in flags),
         )
     return changed

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ...commands.names import name_key, read_name
-from ...commands.readings import has_blocks, printed_fighters
+from ...commands.readings import has_blocks, printed_fighters, read_fighter
 from ...commands.ruleset import Keys, RuleSet
 from ...commands.settings import Key, key_of, keys_of
 from ...commands.setup import drafted, read_sheet
@@ -18,7 +18,7 @@ from ...events.inputs import DiceMode
 from ...projections.narration import listed, wounds_in_words, written
 from ..render.output import complain
 from .asking import ask
-from .pasting import Pasted, pasted, whole
+from .pasting import Pasted, pasted, questioned, whole
 
 
 def _ask_key(ruleset: RuleSet[Any], key: Key, lines: list[str]) -> Keys:
@@ -134,7 +134,8 @@ def _fighter(stored: Repository, ruleset: RuleSet[Any], others: list[Keys], woun
         sheet = known or {"name": read_name(answer.rpartition("=")[0] or answer)}
         if any(name_key(other["name"]) == name_key(sheet["name"]) for other in others):
             raise MalformedInput(f"{quote(sheet['name'])} is here already.", f"Rename one: Other={answer}")
-        return sheet if known else _own_sheet(ruleset, sheet["name"])
+        sheet = known or _own_sheet(ruleset, sheet["name"])
+        return sheet if entering.FROM in sheet else questioned(ruleset, read_fighter(ruleset, sheet)).fighter
 
     return ask(f"Fighter {len(others) + 1}{' (Enter for no more)' if enough else ''}", read)
 

@@ -33,6 +33,15 @@ def _answered(ruleset: RuleSet[Any], reading: Reading, doubt: Doubt, answer: str
     return read_fighter(ruleset, reading.fighter, keys)
 
 
+def questioned(ruleset: RuleSet[Any], reading: Reading) -> Reading:
+    while reading.questions:
+        doubt = reading.questions[0]
+        complain(f"{reading.name}: {doubt.cause}")
+        offer = f" ({listed([*doubt.choices, 'a value of your own'], 'or')})" * bool(doubt.choices)
+        reading = ask(f"  {doubt.key}{offer}", partial(_answered, ruleset, reading, doubt))
+    return reading
+
+
 def _another_name(taken: set[str], answer: str) -> Keys:
     if name_key(name := read_name(answer)) in taken:
         raise MalformedInput(f"{quote(name)} is here already.")
@@ -50,11 +59,7 @@ def pasted(ruleset: RuleSet[Any], found: list[Keys], others: list[Keys]) -> list
             cause = f"{reading.name} is here already." if reading.name else reading.questions[0].cause
             name = ask(f"  {cause} Name", partial(_another_name, taken))
             reading = read_fighter(ruleset, each, name)
-        while reading.questions:
-            doubt = reading.questions[0]
-            complain(f"{reading.name}: {doubt.cause}")
-            offer = f" ({listed([*doubt.choices, 'a value of your own'], 'or')})" * bool(doubt.choices)
-            reading = ask(f"  {doubt.key}{offer}", partial(_answered, ruleset, reading, doubt))
+        reading = questioned(ruleset, reading)
         complain(f"{reading.name} has {in_words(ruleset, reading)}.")
         fighters.append(reading.fighter | {"name": reading.name})
     return fighters

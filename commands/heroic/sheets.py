@@ -1,13 +1,15 @@
 """Fills in a typed sheet, and offers some ready-made ones."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, Any
 
 from ...events.dice import read_damage
 from ...events.heroic import Condition, HeroicSheet
 from ...events.sheets import about
+from ..blocks import Doubt
 from ..ruleset import Keys, Shorthand
-from ..settings import key_of, plain_word
+from ..settings import key_of, keys_of, plain_word, whole_number
 
 _CON_BY_SIZE = {"small": 8, "human": 12, "large": 16}
 
@@ -35,6 +37,24 @@ DAC = Shorthand(
 )
 
 
+AAC = Shorthand(
+    "ascending armour class, in place of an ac under 10",
+    lambda typed: {"ac": keys_of(HeroicSheet)["ac"].read(typed)},
+    ("ac",),
+    alternative=True,
+    in_set_up=False,
+)
+
+
+def doubts(typed: Keys) -> Iterator[Doubt]:
+    """An ascending AC under 10 is worse than no armour, so the figure may well be a descending one."""
+    for key in () if typed.keys() & {"aac", "dac"} else typed.keys() & {"ac", "armor_class"}:
+        with suppress(ValueError):
+            if 0 <= (figure := whole_number(typed[key])) < 10:
+                choices = {"ascending": {"aac": figure}, "descending": {"dac": figure}}
+                yield Doubt(key, f"ac {figure} could be ascending or descending.", choices)
+
+
 def derive(typed: Keys) -> Keys:
     level = typed["level"]
     con = level + _CON_BY_SIZE[typed.get("size", "human")] + typed.get("robust", 0)
@@ -51,8 +71,6 @@ def derive(typed: Keys) -> Keys:
 
 
 def remarks(sheet: HeroicSheet, typed: Keys) -> Iterator[str]:
-    if "ac" in typed and sheet.ac < 10 and str(typed["ac"]).strip() == str(sheet.ac):
-        yield f"ac {sheet.ac} is worse than no armour. If the figure is a descending one, give it as dac."
     if sheet.natural and plain_word(str(typed.get("off_hand", "none"))) != "none":
         yield f"off_hand is none, not {typed['off_hand']}, since a natural fighter holds nothing."
     if "damage" in typed and not read_damage(sheet.damage).count:

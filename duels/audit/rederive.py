@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ...commands.bots import read_bots
 from ...commands.invariants import Transition, first_broken
 from ...commands.questions import DrawQuestion, RollQuestion
-from ...commands.ruleset import RuleSet
+from ...commands.ruleset import RuleSet, as_recorded
 from ...commands.setup import read_house_rules, read_sheets
 from ...commands.wounds import read_wounds, start
 from ...errors import MalformedInput, Refusal, from_plug_in, located, quote
@@ -86,7 +86,7 @@ class Rederivation:
         self._seeds: dict[str, str] = {}
         self._returns = {record.step for record in records if record.parent is not None}
         self._returns |= {int(undo[1]) for record in records if (undo := _UNDONE.match(record.events))}
-        self._history = History(ruleset, UNOPENED, self._returns)
+        self._history = History(as_recorded(ruleset), UNOPENED, self._returns)
         self._marks, self._marks_at = _Marks(), dict[int, _Marks]()
         #: How things stood where each fork leaves. Two may leave at one step, so it goes by the hash.
         self._left: dict[str, tuple[DuelState, _Marks]] = {}

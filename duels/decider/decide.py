@@ -143,24 +143,27 @@ def decide_fork(ruleset: RuleSet[Any], state: DuelState, fork: inputs.Fork) -> l
 def _changed(ruleset: RuleSet[Any], state: DuelState, fork: inputs.Fork) -> list[Event]:
     turn = Turn(ruleset.evolve, state.game)
     rulings.change_rules(ruleset, turn, fork.rules)
-    for name, changes in fork.sheets.items():
-        for key, value in changes.items():
-            rulings.set_value(ruleset, turn, rulings.still_standing(turn, name), key, value)
+    for each in rulings.sheet_rulings(fork):
+        rulings.change_fighter(ruleset, turn, each)
     ruleset.resume(turn)
     return turn.events
 
 
 def _reopened(ruleset: RuleSet[Any], state: DuelState, fork: inputs.Fork) -> list[Event]:
     """Before anything has happened, the duel is simply set up anew, so that round 1 has the changes too."""
-    sheet_keys = {*keys_of(ruleset.sheet), *ruleset.shorthands}
+    sheet_keys = {
+        *keys_of(ruleset.sheet),
+        *(key for key, each in ruleset.shorthands.items() if each.in_set_up),
+    }
     sheets, values, wounds = [], {}, state.wounds
     for sheet in state.game.sheets:
         changes = {rulings.settable_key(ruleset, k): v for k, v in fork.sheets.get(sheet.name, {}).items()}
         if "name" in changes:
             raise IllegalMove("A fighter's name cannot change during a duel.")
         written = {key: value for key, value in changes.items() if key in sheet_keys}
-        sheets.append(setup.plain(setup.read_sheet(ruleset, written, over=sheet)))
-        before = setup.plain(sheet)
+        also = fork.also.get(sheet.name, {})
+        sheets.append(setup.plain(setup.read_sheet(ruleset, written | also, over=sheet)))
+        before = setup.plain(sheet) | also
         altered = [key for key, value in sheets[-1].items() if key in written or value != before.get(key)]
         wounds = without(wounds, altered, sheet.name)
         values[sheet.name] = {key: value for key, value in changes.items() if key not in sheet_keys}
@@ -171,4 +174,4 @@ def _reopened(ruleset: RuleSet[Any], state: DuelState, fork: inputs.Fork) -> lis
     if not any(values.values()):
         return events
     begun = replace(state, game=setup.begin(ruleset, anew.sheets, rules, anew.wounds).state)
-    return events + _changed(ruleset, begun, replace(fork, rules={}, sheets=values))
+    return events + _changed(ruleset, begun, replace(fork, rules={}, sheets=values, also={}))

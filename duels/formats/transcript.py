@@ -8,6 +8,7 @@ import tomli_w
 from msgspec.structs import replace
 
 from ...commands.ruleset import RuleSet
+from ...commands.rulings import sheet_rulings
 from ...commands.settings import Key, keys_of
 from ...commands.setup import as_typed, one_by_one, plain
 from ...events import common, inputs, table
@@ -76,7 +77,7 @@ def _fork_rulings(ruleset: RuleSet[Any], rules: HouseRules, seen: Seen) -> Itera
     if isinstance(fork, inputs.Fork) and not in_head:
         # As they were typed: a sheet's key may share its name with a current value.
         yield from (inputs.Rule(key, value) for key, value in one_by_one(ruleset, rules, fork.rules))
-        yield from (inputs.Set(name, *each) for name, keys in fork.sheets.items() for each in keys.items())
+        yield from sheet_rulings(fork)
     for event in seen.events:
         match event:
             case common.ValueSet(fighter=name, key=key, value=value) if in_head:

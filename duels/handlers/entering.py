@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ...commands.bots import read_bots
 from ...commands.names import find_name, name_key, read_name
-from ...commands.readings import change_notice, sheet_notices, with_changes
+from ...commands.readings import changed_sheet, sheet_notices
 from ...commands.ruleset import Keys, RuleSet
 from ...commands.settings import flatten, key_of, plain_key
 from ...commands.setup import as_typed, plain, read_sheet
@@ -45,7 +45,6 @@ class Named(Struct, frozen=True):
     duel: str = ""
     wounds: Keys = {}
     unfinished: bool = False
-    notice: str = ""
 
 
 def as_reference(typed: str) -> Keys | None:
@@ -210,8 +209,7 @@ def _entry(repository: Repository, ruleset: RuleSet[Any], entrant: Entrant, woun
     if "wounded" not in ruleset.sheet.__struct_encode_fields__:
         wounded = key_of("wounded", bool).read(changes.pop("wounded", wounded))
     source = named(repository, ruleset, changes.pop(FROM), wounded=wounded)
-    source = replace(source, notice=change_notice(ruleset, source.sheet, changes))
-    return _Entry(with_changes(ruleset, source.sheet, changes), source, wounded)
+    return _Entry(changed_sheet(ruleset, source.sheet, changes), source, wounded)
 
 
 def _apart(entries: list[_Entry]) -> list[_Entry]:
@@ -273,7 +271,6 @@ def new(
     read = set_up(ruleset, [each.sheet for each in entries], title, house_rules, dice, words, seed)
     carried, notices = _carried(rules, entries) if wounded or any(e.wounded for e in entries) else ({}, [])
     read = _completed(read, carried, wounds or {}, read_bots(_names(read), bots or {}, earlier.get("bots")))
-    notices += [each.source.notice for each in entries if each.source]
     notices += sheet_notices(rules, [each.sheet for each in entries])
     return with_notices(create(repository, read, name), ["\n".join(filter(None, dict.fromkeys(notices)))])
 

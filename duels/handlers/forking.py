@@ -6,10 +6,11 @@ from typing import Any
 from msgspec import UNSET, json
 from msgspec.structs import replace
 
+from ...commands.completing import completed_sheets
 from ...commands.names import find_name
 from ...commands.readings import ruling_notices
 from ...commands.ruleset import RuleSet
-from ...commands.rulings import refuse_sign, refuse_signed_rules
+from ...commands.rulings import refuse_signed_rules
 from ...commands.settings import flatten, key_of
 from ...errors import Forbidden, MalformedInput, Refusal, expect_type
 from ...events import inputs, limits
@@ -99,7 +100,7 @@ def _notices(
 ) -> list[str]:
     typed = (request for _, request in read_script(work.ruleset, work.state, lines))
     rulings = [*_settings(before.game.names, sheets), *typed]
-    return list(ruling_notices(work.ruleset, before.game, work.state.game, rulings))
+    return list(ruling_notices(work.ruleset, work.state.game, rulings))
 
 
 def _start(
@@ -124,8 +125,8 @@ def _start(
     kind = asked or ("same" if known else "reseeded")
     changes: dict[str, dict[str, Any]] = {find_name(name, state.game.names): {} for name in sheets}
     for each in _settings(state.game.names, sheets):
-        refuse_sign(stream.ruleset, each.fighter, each.key, each.value)
         changes[each.fighter][each.key] = each.value
+    changes, also = completed_sheets(stream.ruleset, state.game, _as_stored(changes), anew=step == 0)
     refuse_signed_rules(stream.ruleset, rules)
     work = UnitOfWork.forking(stream, step, allowance)
     fork = inputs.Fork(
@@ -134,7 +135,8 @@ def _start(
         state.commitment if kind == "same" else work.keep_seed(),
         known,
         _as_stored(flatten(rules)),
-        _as_stored(changes),
+        changes,
+        also,
     )
     # A line that leaves before a guest's fork bypasses its record, and must not gain the notes that it hid.
     guests = (each.author for each in stream.ancestry if each.step > step and each.author != REFEREE)

@@ -121,7 +121,7 @@ def decide(stream: Stream, command: Command) -> tuple[UnitOfWork, Receipt | None
     shown = position(SeatView(work.as_stream(), view.seat), work.state)
     if not fighter:
         rulings = (request for _, request in script)
-        notices = [*ruling_notices(stream.ruleset, stream.now.game, work.state.game, rulings)]
+        notices = [*ruling_notices(stream.ruleset, work.state.game, rulings)]
     shown = with_notices(shown, notices)
     return work, Receipt(shown, before)
 

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...commands.added import is_like
+from ...commands.completing import completed
 from ...commands.decide import Sees, sees_all
 from ...commands.moves import split_target
 from ...commands.questions import DrawQuestion, MoveQuestion, RollQuestion
@@ -94,7 +95,9 @@ def addressed(
     sees: Sees = sees_all,
     sender: str | None = None,
 ) -> Request:
-    """The request with its fighter filled in, and its move spelt as it is listed."""
+    """With its fighter filled in, its move spelt as it is listed, and all that a ruling changes."""
+    if isinstance(request, inputs.Set | inputs.Add):
+        return completed(ruleset, state.game, request)
     if isinstance(request, NextRoll):
         if not (rollers := asked_for(ruleset, state, request)):
             cause = "The duel is over." if state.game.outcome else "The duel is not waiting for a roll."

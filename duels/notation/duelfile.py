@@ -7,10 +7,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...commands.bots import read_bots
+from ...commands.doubts import refuse_doubts
 from ...commands.names import name_key
 from ...commands.readings import sheet_notices
+from ...commands.ruleset import as_recorded
 from ...commands.settings import key_of, leaves, match_keys, plain_word, refuse_repeats
 from ...commands.setup import read_house_rules, read_sheets
 from ...commands.wounds import read_wounds
@@ -21,7 +24,15 @@ from ...events.sheets import MOVES
 from ..decider.registry import get_ruleset, ruleset_names
 from ..decider.setup import SetUp, read_fork_of, read_known_dice
 from .comments import Say, file_comments
-from .exported import as_of_its_version, is_cut, left_out, without_signs
+from .exported import (
+    as_of_its_version,
+    is_cut,
+    is_export,
+    left_out,
+    rulings_as_stored,
+    sheets_as_stored,
+    without_signs,
+)
 from .lines import is_blank, unquoted
 from .text import file_lines, read_file, split_lines, storable
 
@@ -69,10 +80,12 @@ def read_duel_file(data: bytes | str, source: str | None = None) -> DuelFile:
         if len(body) > limits.STEPS:
             raise MalformedInput(f"It has {len(body):,} inputs; a duel's limit is {limits.STEPS:,} steps.")
         head = match_keys(read_toml("\n".join(head_lines)), _HEAD_KEYS, "a key of the head")
-        head, older = as_of_its_version(head)
+        head, older = as_of_its_version(sheets_as_stored(head))
         setup = read_setup(head)
         refuse_repeats(key for key, _ in leaves(head.get("house_rules", {})))
         body, signs = without_signs(head, body)
+        if is_export(head):
+            setup, body = replace(setup, ruleset=as_recorded(setup.ruleset)), rulings_as_stored(setup, body)
         warnings = [each for each in (older, signs, left_out(setup, lines[end + 1 :])) if each]
         warnings += sheet_notices(setup.ruleset, head["fighters"])
         comments = file_comments(head_lines, lines[end:])
@@ -184,6 +197,8 @@ def read_setup(typed: Mapping[str, Any]) -> SetUp:
     sheets = read_sheets(
         ruleset, [{k: v for k, v in each.items() if plain_word(k) != "dice"} for each in fighters]
     )
+    for sheet, keys in zip(sheets, fighters, strict=True):
+        refuse_doubts(ruleset, sheet.name, keys)
     house_rules = read_house_rules(ruleset, rules)
     return SetUp(
         ruleset,

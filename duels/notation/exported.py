@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from itertools import takewhile
 from typing import Any
 
+from ...commands.derived import derived_keys
 from ...commands.settings import flatten
+from ...commands.setup import beyond_doubt
 from ...errors import MalformedInput, Refusal
 from ..decider.registry import get_ruleset
 from ..decider.setup import SetUp
-from .lines import is_blank, unsigned
+from .lines import DERIVED, is_blank, unsigned
 
 #: A file's inputs, each with its line number.
 Body = list[tuple[int, str]]
@@ -35,12 +37,50 @@ def as_of_its_version(head: dict[str, Any]) -> tuple[dict[str, Any], str]:
     )
 
 
-def without_signs(head: Mapping[str, Any], body: Body) -> tuple[Body, str]:
-    """Release 0.1 read `set Koll con +3` as 3, and exported it as it was typed. With a warning, if any.
+def is_export(head: Mapping[str, Any]) -> bool:
+    """Release 0.1 wrote no `rules_version`, but did write every house rule and derived key."""
+    if "rules_version" in head:
+        return True
+    match head:
+        case {
+            "ruleset": str(name),
+            "house_rules": {"round_limit": _, "disabled_moves": _},
+            "fighters": [*sheets],
+        }:
+            derived = derived_keys(get_ruleset(name)).keys()
+            return all(isinstance(each, Mapping) and derived <= each.keys() for each in sheets)
+    return False
 
-    Its exports have no `rules_version`, but do have the house rules that every rule set shares.
-    """
-    if "rules_version" in head or not {"round_limit", "disabled_moves"} <= set(head.get("house_rules", {})):
+
+def sheets_as_stored(head: dict[str, Any]) -> dict[str, Any]:
+    """An export's values are stored ones, so they raise no question."""
+    match head:
+        case {"ruleset": str(name), "fighters": [*sheets]} if is_export(head):
+            ruleset = get_ruleset(name)
+            return head | {
+                "fighters": [beyond_doubt(ruleset, e) if isinstance(e, dict) else e for e in sheets]
+            }
+    return head
+
+
+def rulings_as_stored(set_up: SetUp, body: Body) -> Body:
+    """An export's `set` and `add` raise no question either, and change just what they name."""
+    names = sorted((sheet.name for sheet in set_up.sheets), key=len, reverse=True)
+    ruling = re.compile(rf"(referee: (set|add) (?:{'|'.join(map(re.escape, names))})) ([^#]+)")
+
+    def as_stored(line: str) -> str:
+        if not (found := ruling.fullmatch(line)) or DERIVED.search(line):
+            return line
+        key, _, value = found[3].rpartition(" ")
+        keys = beyond_doubt(set_up.ruleset, {key: value}) if found[2] == "set" else {key: value}
+        return " ".join([found[1], *(f"{key} {value}" for key, value in keys.items()), "alone"])
+
+    return [(at, as_stored(line)) for at, line in body]
+
+
+def without_signs(head: Mapping[str, Any], body: Body) -> tuple[Body, str]:
+    """Release 0.1 read `set Koll con +3` as 3, and exported it as it was typed. With a warning, if any."""
+    if "rules_version" in head or not is_export(head):
         return body, ""
     names = "|".join(re.escape(str(each.get("name"))) for each in head["fighters"])
     ruling = re.compile(rf"(referee: (?:set (?:{names}) \S+ |rule [^=]+=))(\S+)")

@@ -7,11 +7,12 @@ from functools import lru_cache
 from typing import Any
 
 from msgspec import DecodeError, Struct, json
+from msgspec.structs import replace
 
 from ...commands.bots import read_kind
 from ...commands.names import find_name, name_key
 from ...commands.ruleset import RuleSet
-from ...commands.rulings import refuse_sign, refuse_signed_rules, with_whole_key
+from ...commands.rulings import refuse_signed_rules, refuse_unclear, with_whole_key
 from ...commands.settings import whole_number
 from ...commands.spelling import read_aimed_move, read_cards, read_move
 from ...errors import IllegalMove, MalformedInput, nearest, quote
@@ -38,6 +39,9 @@ RULINGS = {
 }
 _LONGEST_LINE = limits.NOTE + 200
 _MOST_ORDERS = 40
+_DERIVED_KEY = r"([\w.]+)[ =](-?[0-9]+)"
+#: The end of `set Koll level 9 with to_hit 5 and con 17`, or of `set Koll level 9 alone`.
+DERIVED = re.compile(rf"(?i) (?:alone|with {_DERIVED_KEY}(?:(?:,| and) {_DERIVED_KEY})*)$")
 # In double quotes, a house rule's text may hold a # or quotes of its own.
 _QUOTED_RULE = re.compile(r'([^=#]+)=\s*("(?:[^"\\]|\\.)*")\s*(?:#.*)?')
 
@@ -96,7 +100,7 @@ def _read_line(ruleset: RuleSet[Any], names: tuple[str, ...], line: str) -> Sequ
         ruling = _read_ruling(names, rest)
         if isinstance(ruling, inputs.Set):
             ruling = with_whole_key(ruleset, ruling)
-            refuse_sign(ruleset, ruling.fighter, ruling.key, ruling.value)
+            refuse_unclear(ruleset, ruling)
         elif isinstance(ruling, inputs.Rule):
             refuse_signed_rules(ruleset, {ruling.key: ruling.value})
         return [ruling]
@@ -213,14 +217,14 @@ def _read_ruling(names: Sequence[str], text: str) -> Request:
 def _read_arguments(names: Sequence[str], verb: str, words: list[str]) -> Request:
     match verb, words:
         case "set", _:
-            name, rest = _leading_name(names, words)
+            name, rest, also = _change(names, words)
             key, value = rest.split("=", 1) if "=" in rest else rest.split(" ", 1)
-            return inputs.Set(name, key.strip(), unquoted(value))
+            return inputs.Set(name, key.strip(), unquoted(value), also)
         case "add", _:
-            name, rest = _leading_name(names, words)
+            name, rest, also = _change(names, words)
             if not (found := re.fullmatch(r"([^=]+?) ?[ =] ?([-+−–]?) ?([0-9]+)", rest)):
                 raise ValueError(rest)
-            return inputs.Add(name, found[1], whole_number(found[2] + found[3]))
+            return inputs.Add(name, found[1], whole_number(found[2] + found[3]), also)
         case "bonus", [*who, number] if who and not _ends_in_its_number(names, words):
             return inputs.Bonus(find_name(" ".join(who), names), whole_number(number))
         case "momentum", [_, *_]:
@@ -245,6 +249,15 @@ def _read_arguments(names: Sequence[str], verb: str, words: list[str]) -> Reques
         case "commit", _:
             return NewSeed(" ".join(words) or None)
     raise ValueError(verb)
+
+
+def _change(names: Sequence[str], words: list[str]) -> tuple[str, str, dict[str, int] | None]:
+    """Whose it is, the key and its value, and the derived keys if the line says which change too."""
+    name, rest = _leading_name(names, words)
+    if not (found := DERIVED.search(rest)):
+        return name, rest, None
+    pairs = re.findall(_DERIVED_KEY, found[0].lower())
+    return name, rest[: found.start()], {key: whole_number(value) for key, value in pairs}
 
 
 def _ends_in_its_number(names: Sequence[str], words: list[str]) -> bool:
@@ -289,6 +302,9 @@ def _written(given: Input) -> str:
             return f"draw {' '.join(cards)}"
         case inputs.Word(text=text) | inputs.Note(text=text) | inputs.Secret(text=text):
             return f"{type(given).__name__.lower()} {text}"
+        case inputs.Set(also=dict(also)) | inputs.Add(also=dict(also)):
+            keys = " and ".join(f"{key} {value}" for key, value in also.items())
+            return _written(replace(given, also=None)) + (f" with {keys}" if keys else " alone")
         case inputs.Set(fighter=name, key=key, value=value):
             return f"set {name} {key} {unsigned(written(value)) or []}"
         case inputs.Add(fighter=name, key=key, amount=amount):

@@ -17,7 +17,6 @@ from duellog import (
     State,
     Wound,
     about,
-    is_disabled,
     state_invariant,
     step_invariant,
 )
@@ -118,8 +117,7 @@ def waiting(state):
         return [RollQuestion(thrower.name, thrower.throwing, count=1, sides=6)]
     fresher = max(state.fighters, key=lambda each: each.breath)
     punches = [name for name, (cost, _, _) in PUNCHES.items() if cost <= fresher.breath]
-    allowed = [name for name in punches if not is_disabled(name, state.rules.disabled_moves)]
-    return [MoveQuestion(fresher.name, (*allowed, "wait"))]
+    return [MoveQuestion(fresher.name, (*punches, "wait"))]
 
 
 def carry_on(turn):

@@ -43,7 +43,7 @@ class Player:
             return Yield(pick(state.standing()))
         if self.rulings and one_in(pick, _RULING):
             return self._ruling(state)
-        questions = self.ruleset.waiting(state)
+        questions = self.ruleset.questions(state)
         question = pick(questions) if len(questions) > 1 else questions[0]
         if isinstance(question, MoveQuestion):
             return Move(question.fighter, self._move(question.moves))

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from hypothesis import strategies as st
 
 from ...commands.ruleset import Keys, RuleSet
-from ...commands.setup import read_house_rules, read_sheet
+from ...commands.setup import beyond_doubt, read_house_rules, read_sheet
 from ..laws.enforce import check_laws, play
 from ..laws.general import ends, waits
 from ..playout import Playout
@@ -42,7 +42,10 @@ def _valid(draw: st.DrawFn, draw_keys: Callable[[Pick], Keys], read: Callable[[K
 def sheets(ruleset: RuleSet[Any] | str, name: str = NAMES[0]) -> st.SearchStrategy[Keys]:
     """Valid sheets, as the keys that one would type under `[[fighters]]`."""
     found = case_of(ruleset, None).ruleset
-    return _valid(lambda pick: draw_sheet(found, pick, name), lambda typed: read_sheet(found, typed))
+    return _valid(
+        lambda pick: beyond_doubt(found, draw_sheet(found, pick, name)),
+        lambda typed: read_sheet(found, typed),
+    )
 
 
 def house_rules(ruleset: RuleSet[Any] | str) -> st.SearchStrategy[Keys]:

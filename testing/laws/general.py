@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from ...commands.decide import decide
+from ...commands.moves import is_disabled
 from ...commands.questions import MoveQuestion
 from ...commands.ruleset import RuleSet
 from ...commands.spelling import as_listed
@@ -221,7 +222,8 @@ def shows(duel: Playout) -> str | None:
             return f"A resampled state contradicts what {seat} can see."
         for move in question.moves if ruleset.cost else ():
             ruleset.cost(view, question.fighter, move)  # type: ignore[misc]
-        if ruleset.policy and (move := ruleset.policy(view, question, random)) not in question.moves:
+        move = ruleset.policy(view, question, random) if ruleset.policy else question.moves[0]
+        if move not in question.moves and not is_disabled(move, state.rules.disabled_moves):
             return f"The policy chooses '{move}' for {seat}, which is not legal."
     return None
 

@@ -7,7 +7,7 @@ import pytest
 from duellog import Game, IllegalMove, MalformedInput
 from duellog.duels.notation.lines import write_line
 from duellog.events import inputs
-from support.cli import ok, run
+from support.cli import run
 from support.refusals import refusal
 
 OPENING = ("Koll: push 0", "Ogre: push 0", "Koll: roll 6", "Ogre: roll 1")
@@ -68,19 +68,6 @@ def test_an_export_of_the_first_release_keeps_its_signs_meaning(log, duel):
         f'[[fighters]]\nname = "{name}"\nlevel = 1\ndamage = "1d6"\n' for name in ("Koll", "Bo")
     )
     assert "with a sign" in refusal(MalformedInput, log.import_text, f"{written}---\n{lines}")
-
-
-def test_derived_keys_that_stay_are_named_with_the_line_that_changes_them(log, duel):
-    assert log.do(duel, "referee: set Ogre ac 20").notice == (
-        "Ogre's hit_on stays 12. To change it too: 'referee: set Ogre hit_on 20'."
-    )
-    assert not log.do(duel, "referee: set Ogre ac 15", "referee: set Ogre hit_on 12").notice
-    for step in (0, 3):
-        assert log.fork(duel, step, set={"Koll": {"level": 9}}).notice == (
-            "Koll's to_hit stays 4 and con stays 16. "
-            "To change them too: 'referee: set Koll to_hit 5' and 'referee: add Koll con +1'."
-        )
-    assert "to_hit=5 and con=17" in ok("new", "heroic", "Koll", "Knight", "--set", "Koll.level=9").err
 
 
 @pytest.mark.parametrize(
@@ -160,9 +147,9 @@ def test_a_bad_value_is_placed_on_its_own_fighters_line(log, quotes, bad):
     assert refusal(MalformedInput, log.import_text, head).startswith("line 7: Bo's sheet: ")
 
 
-def test_a_key_that_does_not_count_or_is_likely_wrong_gets_a_notice(log):
-    made = log.new("heroic", [{"from": "Panther", "off_hand": "dagger"}, {"from": "Ogre", "ac": 5}])
-    assert "Panther: off_hand is none, not dagger" in made.notice and "give it as dac" in made.notice
+def test_a_key_that_does_not_count_gets_a_notice(log):
+    made = log.new("heroic", [{"from": "Panther", "off_hand": "dagger"}, "Ogre"])
+    assert "Panther: off_hand is none, not dagger" in made.notice
     assert "off_hand is none" in log.do(made.id, "referee: set Panther off_hand dagger").notice
 
 
