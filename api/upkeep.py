@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..duels.audit import report, whole_store
@@ -38,7 +37,7 @@ class Upkeep(Opened):
     def audit_all(self, *, workers: int | None = None, invariants: "Claims" = ()) -> Iterator[Audit]:
         """Every stored duel's audit, in the order of their ids. A large store takes a process a core."""
         found = whole_store.audit_all(self._repository.store, workers)
-        return map(partial(_auditor(invariants).stored, self._repository), found) if invariants else found
+        return _auditor(invariants).every(self._repository, found) if invariants else found
 
     @staticmethod
     def audit_file(

@@ -175,23 +175,27 @@ def declared_in(namespace: Mapping[str, object]) -> tuple[Invariant, ...]:
     return tuple(value for value in namespace.values() if isinstance(value, Invariant))
 
 
+def applying(invariants: Iterable[Invariant], step: Transition[Any], *, ruled: bool) -> list[Invariant]:
+    """Those that are put to this step. `ruled` says that a ruling has changed the game on its line."""
+    is_ruling = isinstance(step.input, Ruling)
+    kinds = {Event}.union(*[type(event).__mro__ for event in step.events])
+    return [
+        each
+        for each in invariants
+        if each.on in kinds
+        and not each.sometimes
+        and (each.despite_rulings or not ruled)
+        and not (is_ruling and each.over == "step")
+    ]
+
+
 def first_broken(
     invariants: Iterable[Invariant], step: Transition[Any], *, ruled: bool = False
 ) -> tuple[Invariant, str] | None:
-    """The first invariant that this step breaks, with its assertion's message.
-
-    `ruled` says that a ruling has changed the game on this line of play.
-    """
-    is_ruling, after = isinstance(step.input, Ruling), step.after
-    kinds = {Event}.union(*[type(event).__mro__ for event in step.events])
-    for invariant in invariants:
-        if invariant.on not in kinds or invariant.sometimes:
-            continue
-        over_step = invariant.over == "step"
-        if (ruled and not invariant.despite_rulings) or (over_step and is_ruling):
-            continue
+    """The first invariant that this step breaks, with its assertion's message."""
+    for invariant in applying(invariants, step, ruled=ruled):
         try:
-            verdict: object = invariant.check(step if over_step else after)
+            verdict: object = invariant.check(step if invariant.over == "step" else step.after)
         except AssertionError as failure:
             return invariant, str(failure)
         if verdict is None or verdict is True:

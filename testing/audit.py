@@ -2,13 +2,14 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from ..commands.invariants import Invariant, first_broken
+from ..commands.invariants import applying, first_broken
 from ..duels.audit.rederive import Rederivation
 from ..duels.audit.report import Audit, read_copy
+from ..duels.audit.whole_store import WHOLE_STORE
 from ..duels.decider.registry import get_ruleset
 from ..duels.notation.text import opened
 from ..duels.repository.codec import decode_opened
@@ -17,7 +18,7 @@ from ..errors import Forbidden, quote
 from ..events.inputs import REFEREE, FighterInput
 from ..store.chain import Problem, check_chain
 from ..store.record import Record
-from .laws.claims import Claims, ClaimWarning, read_claims
+from .laws.claims import Claims, ClaimWarning, read_claims, why_unasked
 from .laws.general import explain
 from .laws.scrutiny import detached, idle
 
@@ -27,59 +28,85 @@ class Auditor:
         if seat != REFEREE:
             raise Forbidden("An invariant sees every secret, so only the referee may audit with one.")
         self._claims = read_claims(claims)
+        #: The invariants that have been put to no step so far, by their places, and why.
+        self._unasked = {
+            at: "no duel could be judged" for at, e in enumerate(self._claims) if not e.sometimes
+        }
         for warning in filter(None, map(idle, self._claims)):
             warnings.warn(warning, ClaimWarning, stacklevel=3)
 
     def stored(self, repository: Repository, audit: Audit) -> Audit:
+        return self._concluded(self._stored(repository, audit))
+
+    def every(self, repository: Repository, audits: Iterable[Audit]) -> Iterator[Audit]:
+        """A claim need not bear on each duel. One that bears on none fails the report on the whole store."""
+        whole = Audit(id=WHOLE_STORE, ok=True, step=0, head="", chain="ok")
+        for audit in audits:
+            if audit.id == WHOLE_STORE:
+                whole = audit
+            else:
+                yield self._stored(repository, audit)
+        if (whole := self._concluded(whole)).problems or whole.remarks:
+            yield whole
+
+    def file(self, path: str | os.PathLike[str], audit: Audit) -> Audit:
+        if not audit.ok or audit.rules == "unchecked":
+            return self._concluded(audit)
+        with opened(path) as file:
+            copies = read_copy(file).every
+        found = [self._judged(audit, check_chain(each.records, may_be_sealed=True).sound) for each in copies]
+        return self._concluded(next((each for each in found if not each.ok), found[-1]))
+
+    def _stored(self, repository: Repository, audit: Audit) -> Audit:
         if not audit.ok or audit.rules == "unchecked":
             return audit
         with repository.reading(audit.id) as stream:
             records = list(stream.records(0, audit.step))
         return self._judged(audit, records)
 
-    def file(self, path: str | os.PathLike[str], audit: Audit) -> Audit:
-        if not audit.ok or audit.rules == "unchecked":
+    def _concluded(self, audit: Audit) -> Audit:
+        if not audit.ok:
             return audit
-        with opened(path) as file:
-            copies = read_copy(file).every
-        found = [self._judged(audit, check_chain(each.records, may_be_sealed=True).sound) for each in copies]
-        return next((each for each in found if not each.ok), found[-1])
+        problems = [
+            Problem("invariant", audit.id, None, f"{quote(self._claims[at].name)} was never checked: {why}.")
+            for at, why in self._unasked.items()
+        ]
+        return replace(audit, ok=not problems, problems=problems)
 
     def _judged(self, audit: Audit, records: Sequence[Record]) -> Audit:
         """Each claim is followed to its first breach, or its first example."""
         # What one duel left in a claim must not count against the next.
-        open_claims = [detached(each) for each in self._claims]
-        problems, remarks = [], []
+        open_claims = dict(enumerate(map(detached, self._claims)))
+        problems, remarks, asked = [], [], set()
         found = Rederivation(get_ruleset(decode_opened(records[0].events).ruleset), records, lambda *_: None)
         for record, _ in found.run():
             if (step := found.step) is None:
                 continue
-            for claim in [
-                e for e in open_claims if e.over == "state" or isinstance(step.input, FighterInput)
-            ]:
+            for at, claim in list(open_claims.items()):
+                tested = claim.opposite() if claim.sometimes else claim
+                is_due = claim.over == "state" or isinstance(step.input, FighterInput)
+                if not (is_due and applying([tested], step, ruled=found.ruled)):
+                    continue
+                asked.add(at)
                 try:
-                    broken = first_broken(
-                        [claim.opposite() if claim.sometimes else claim], step, ruled=found.ruled
-                    )
+                    broken = first_broken([tested], step, ruled=found.ruled)
                     message = broken and f"It breaks the invariant {quote(claim.name)}. {broken[1]}".strip()
                 except Exception as error:
-                    broken, message = (
-                        None,
-                        f"The invariant {quote(claim.name)} itself fails, with {explain(error)}.",
-                    )
+                    broken = None
+                    message = f"The invariant {quote(claim.name)} itself fails, with {explain(error)}."
                 if broken and claim.sometimes:
                     remarks.append(f"Met at step {record.step}: {claim.name}")
                 elif message:
                     problems.append(Problem("invariant", record.duel_id, record.step, message))
                 if message:
-                    open_claims.remove(claim)
-        remarks += [f"Never met: {each.name}" for each in open_claims if each.sometimes]
-        remarks += _held([each for each in open_claims if not each.sometimes], whole=not found.unjudged)
+                    del open_claims[at]
+        self._unasked = {
+            at: why_unasked(self._claims[at], found.ruleset) for at in self._unasked if at not in asked
+        }
+        held = "Held up to the first sealed step" if found.unjudged else "Held"
+        remarks += [f"Never met: {each.name}" for each in open_claims.values() if each.sometimes]
+        remarks += [f"{held}: {e.name}" for at, e in open_claims.items() if at in asked and not e.sometimes]
         bad_step = problems[0].step if problems else None
         return replace(
             audit, ok=not problems, problems=problems, bad_step=bad_step, remarks=audit.remarks + remarks
         )
-
-
-def _held(claims: Sequence[Invariant], *, whole: bool) -> list[str]:
-    return [f"Held{'' if whole else ' up to the first sealed step'}: {each.name}" for each in claims]

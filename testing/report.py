@@ -14,7 +14,7 @@ class Report:
 
     ruleset: str
     seed: int
-    #: The names of the laws and invariants.
+    #: The names of the laws and invariants, but for those that a finished search put to no step.
     checked: list[str]
     moves: Counter[str]
     events: Counter[str]
@@ -49,10 +49,12 @@ class Report:
     #: The highest that each claim's target got.
     targets: dict[str, float] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    #: Each of the user's invariants that was put to no step, and why.
+    unchecked: dict[str, str] = field(default_factory=dict)
 
     @property
     def ok(self) -> bool:
-        return self.failure is None
+        return self.failure is None and not self.unchecked
 
     @property
     def unreached(self) -> list[str]:
@@ -78,6 +80,7 @@ class Report:
             "unproved": self.unproved,
             "impossible": self.impossible,
             "checked": self.checked,
+            "unchecked": self.unchecked,
             "moves": dict(self.moves),
             "events": dict(self.events),
             "sometimes": {

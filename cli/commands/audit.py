@@ -95,12 +95,15 @@ def _audit_all(
     from ..render.figures import findings
 
     done = failed = 0
-    sound, met = True, Counter[str]()
+    sound, damaged, met = True, False, Counter[str]()
     with progress("Auditing", log.count()) as advance:
         for report in log.audit_all(workers=workers, invariants=claims):
             if report.id == WHOLE_STORE:
-                sound = report.ok
-                faults = (f"The store is DAMAGED. {each.message}" for each in report.problems)
+                sound, damaged = report.ok, report.chain == "failed"
+                faults = (
+                    each.message if each.check == "invariant" else f"The store is DAMAGED. {each.message}"
+                    for each in report.problems
+                )
                 emit(report) if json else say(*faults, *report.remarks)
                 continue
             done, failed = done + 1, failed + (not report.ok)
@@ -120,5 +123,5 @@ def _audit_all(
         say(f"Audited {counted(done, 'duel')}: {f'{failed:,} FAILED' if failed else 'none failed'}.")
         say(*(f"Met in {counted(met[each.name], 'duel')}: {each.name}" for each in claims if each.sometimes))
         if not sound and not failed:
-            say("The store as a whole FAILS.")
+            say("The store as a whole FAILS." if damaged else "The audit FAILS.")
     return sound and not failed

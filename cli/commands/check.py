@@ -71,7 +71,7 @@ def check(
     from ...testing import ClaimWarning, check
     from ...testing.check import most_examples
     from ...testing.targets import is_stored
-    from ..render.check import failed, passed
+    from ..render.check import failed, nothing_broken
 
     for given in filter(None, (Path(target), rules, *(invariants or ()))):
         if output and output.exists() and given.exists() and output.samefile(given):
@@ -99,8 +99,8 @@ def check(
     for warning in report.warnings:
         complain(f"Warning: {warning}")
     if report.failure is None:
-        emit(report.to_json()) if json else say(*passed(report))
-        return
+        emit(report.to_json()) if json else say(*nothing_broken(report))
+        raise typer.Exit(0 if report.ok else 1)
     if not report.failure.recurs:
         emit(report.to_json() | {"file": None}) if json else say(*failed(report, report.failure))
         raise typer.Exit(1)

@@ -7,11 +7,15 @@ from ...testing import Failure, Report
 from .output import Line, counted, line
 
 
-def passed(report: Report) -> Iterator[Line]:
+def nothing_broken(report: Report) -> Iterator[Line]:
+    for name, why in report.unchecked.items():
+        yield line(("NEVER CHECKED: ", "bold red"), (name, "bold"), f", since {why}.")
     extent = f"{counted(report.duels, 'duel')} and {counted(report.steps, 'step')}"
     start = f" from step {report.start}" if report.start else ""
     yield line(
-        (f"All {len(report.checked)} laws and invariants held", "bold green"),
+        (f"All {len(report.checked)} laws and invariants held", "bold green")
+        if report.ok
+        else "Nothing else was broken",
         f" in {extent} of {report.ruleset}{start} (--seed {report.seed}).",
     )
     yield from _extent(report)

@@ -6,10 +6,13 @@ import runpy
 import traceback
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from ...commands.invariants import Invariant
+from ...commands.ruleset import RuleSet
 from ...duels.notation.text import read_file
 from ...errors import MalformedInput, quote
+from ...events.common import Event
 
 _HOW = 'Put @step_invariant("…") or @state_invariant("…"), from duellog.testing, above a function.'
 #: Claims, or the Python files that declare them.
@@ -31,6 +34,16 @@ def read_claims(given: Claims) -> list[Invariant]:
         if times > 1:
             raise MalformedInput(f"Two claims are called {quote(name)}.")
     return claims
+
+
+def why_unasked(claim: Invariant, ruleset: RuleSet[Any]) -> str:
+    """For an invariant that was put to no step."""
+    if not any(issubclass(kind, claim.on) for kind in ruleset.evolve):
+        return f"the {ruleset.name} rules have no event {claim.on.__module__}.{claim.on.__name__}"
+    wanted = "was a fighter's" if claim.on is Event else f"had a {claim.on.__name__}"
+    if claim.despite_rulings:
+        return f"no step {wanted}"
+    return f"it gives way to rulings, and no step before one {wanted}"
 
 
 def load_invariants(file: str | os.PathLike[str]) -> list[Invariant]:

@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ...commands.invariants import Invariant, first_broken
+from ...commands.invariants import Invariant, applying, first_broken
 from ...duels.notation.lines import write_line
 from ...errors import MalformedInput, Refusal, quote
 from ...events.inputs import Input, Ruling
 from ..generate.player import fitted
 from ..playout import Case, Playout
-from .general import Law, accepts, ends, explain, waits
+from .general import Law, accepts, ends, explain, repeats, waits
 
 _OPENS, _RULES = "a valid set-up opens a duel", "a ruling is either taken or refused"
 #: The failures that are no law's or invariant's.
 CRASHES = (_OPENS, _RULES)
+_REPEATED_STEPS = 2_000
 
 
 @dataclass(frozen=True)
@@ -92,10 +93,20 @@ def check_laws(laws: Iterable[Law], duel: Playout) -> None:
             raise Broken(Failure(law.name, message, duel, law))
 
 
+def _eligible(invariants: Sequence[Invariant], duel: Playout) -> Sequence[Invariant]:
+    """The step that a search starts from is not its own."""
+    is_start = len(duel.steps) == 1 + len(duel.case.opening)
+    return [each for each in invariants if each.over == "state"] if is_start else invariants
+
+
+def still_unasked(unasked: dict[int, Invariant], duel: Playout, ruled: bool) -> dict[int, Invariant]:
+    """Without those that `check_invariants` puts to the last step."""
+    asked = applying(_eligible([*unasked.values()], duel), duel.steps[-1], ruled=ruled)
+    return {at: each for at, each in unasked.items() if each not in asked} if asked else unasked
+
+
 def check_invariants(invariants: Sequence[Invariant], duel: Playout, ruled: bool) -> None:
-    step = duel.steps[-1]
-    if len(duel.steps) == 1 + len(duel.case.opening):
-        invariants = [each for each in invariants if each.over == "state"]
+    step, invariants = duel.steps[-1], _eligible(invariants, duel)
     try:
         found = first_broken(invariants, step, ruled=ruled)
     except Exception as error:
@@ -119,6 +130,17 @@ def check_claim(claim: Law | Invariant | None, duel: Playout, ruled: bool) -> No
     check_laws([waits, claim] if isinstance(claim, Law) else [waits], duel)
     if isinstance(claim, Invariant):
         check_invariants([claim], duel, ruled)
+
+
+def unrepeatable(duel: Playout) -> Failure | None:
+    """The first step that comes out otherwise when it is played again, which may be seldom."""
+    line = Playout(duel.case, [])
+    tries = max(2, _REPEATED_STEPS // max(len(duel.steps), 1))
+    for step in duel.steps:
+        line.steps.append(step)
+        if message := next(filter(None, (repeats.breach(line) for _ in range(tries))), None):
+            return Failure(repeats.name, message, line, repeats)
+    return None
 
 
 def afresh(case: Case, inputs: Sequence[Input], claim: Law | Invariant | None) -> Failure | None:

@@ -14,6 +14,7 @@ from ...commands.moves import is_disabled
 from ...commands.questions import MoveQuestion
 from ...commands.ruleset import RuleSet
 from ...commands.spelling import as_listed
+from ...commands.turn import Turn
 from ...duels.notation.lines import read_line, write_line
 from ...errors import Refusal, located
 from ...events.common import DuelEnded
@@ -109,6 +110,28 @@ def _taken(duel: Playout, inputs: list[Input]) -> str | None:
 @cache
 def _decoder(ruleset: RuleSet[Any]) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(tuple[reduce(or_, ruleset.evolve), ...])  # type: ignore[misc]
+
+
+def chance_in_the_rules(what: str) -> str:
+    return (
+        f"{what}: the same input gave different events. Ask for dice in `waiting`, and never call `random`."
+    )
+
+
+@law("the same input gives the same events", cost=2)
+def repeats(duel: Playout) -> str | None:
+    step, ruleset, opening = duel.steps[-1], duel.ruleset, len(duel.steps) == 1
+    try:
+        if opening:
+            ruleset.begin(turn := Turn(ruleset.evolve, duel.case.start()))
+        else:
+            turn = decide(ruleset, step.before, step.input)
+    except Exception:
+        # It was taken the first time.
+        same = False
+    else:
+        same = (tuple(turn.events), turn.state) == (step.events, step.after)
+    return None if same else chance_in_the_rules("The opening" if opening else f"'{write_line(step.input)}'")
 
 
 @law("events survive encoding", cost=4)

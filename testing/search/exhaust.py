@@ -7,7 +7,7 @@ from typing import Any
 from ...commands.invariants import Transition
 from ...events.inputs import Move
 from ..generate.player import every_input
-from ..laws.enforce import Broken, check_invariants, check_laws, open_duel, play
+from ..laws.enforce import Broken, check_invariants, check_laws, open_duel, play, still_unasked
 from ..laws.general import LAWS
 from ..playout import Playout
 from .features import digest
@@ -32,7 +32,7 @@ class Exhaustion:
         self._plan, self._wanted = plan, wanted
         self._claims = {at: each.opposite() if each.sometimes else each for at, each in plan.declared.items()}
         self._laws = [law for law in LAWS if law.cost == 1]
-        self._found = Findings()
+        self._found, self._unasked = Findings(), plan.always
         self._walk = self._steps()
         self.done = self.too_large = False
         #: A state is visited by one line only, which proves nothing of a claim that looks back along it.
@@ -45,6 +45,7 @@ class Exhaustion:
                 found.steps += 1
         except Broken as broken:
             found.failure = breach_of(self._plan, broken.failure)
+        found.asked = self._plan.always.keys() - self._unasked
         return found
 
     def _steps(self) -> Iterator[bool]:
@@ -72,6 +73,7 @@ class Exhaustion:
         if isinstance(step.input, Move):
             found.moves[duel.ruleset.kind(step.input.move)] += 1
         check_laws(self._laws, duel)
+        self._unasked = self._unasked and still_unasked(self._unasked, duel, ruled)
         watched = _Watched(step.before, step.input, step.events, step.after).following(duel.steps[-2])
         shown = Playout(duel.case, [*duel.steps[:-1], watched])
         for at, claim in self._claims.items():

@@ -42,6 +42,11 @@ class Plan:
         return {place: each for place, each in enumerate(self.claims) if isinstance(each, Invariant)}
 
     @cached_property
+    def always(self) -> dict[int, Invariant]:
+        """The invariants, as against the `sometimes` claims."""
+        return {at: each for at, each in self.declared.items() if not each.sometimes}
+
+    @cached_property
     def focuses(self) -> dict[int, Focus]:
         """A rule set's own invariants look at everything, so only the user's get one, and any `sometimes`."""
         first = len(self.claims) - len(self.invariants)
@@ -120,6 +125,8 @@ class Findings:
     gains: Counter[Mark] = field(default_factory=Counter)
     #: The highest that each claim's target got.
     highest: dict[int, float] = field(default_factory=dict)
+    #: The invariants that were put to some step.
+    asked: set[int] = field(default_factory=set)
     goal: tuple[int, tuple[Aim, ...]] | None = None
     examples: list[Breach] = field(default_factory=list)
     failure: Breach | None = None

@@ -22,11 +22,11 @@ from ...commands.invariants import Invariant
 from ...commands.setup import read_house_rules
 from ...errors import MalformedInput, quote
 from ...events import common
-from ...events.inputs import Ruling
 from ...events.sheets import HouseRules
 from ...processes import Processes
-from ..laws.enforce import Broken, Failure, afresh, open_duel, play
-from ..laws.general import Law
+from ..laws.claims import why_unasked
+from ..laws.enforce import Broken, Failure, afresh, open_duel, play, unrepeatable
+from ..laws.general import Law, chance_in_the_rules, repeats
 from ..laws.scrutiny import detached, idle, memory_of
 from ..playout import Case, Playout
 from ..report import Report
@@ -104,6 +104,7 @@ class Search:
             Exhaustion(plan, self.wanted) if plan.guided and plan.one_set_up and not plan.rulings else None
         )
         self._drying = False
+        self._asked: set[int] = set()
         #: Each claim as it was before it had seen a step.
         self.unused = {at: detached(each) for at, each in plan.declared.items()}
         self.memories = {at: memory_of(each) for at, each in plan.declared.items()}
@@ -135,7 +136,7 @@ class Search:
                 if breach or not running or time.time() > self.deadline or (self._settled and not examples):
                     break
         if breach:
-            report.failure = self._shrunk(breach)
+            report.failure = self._failure(breach)
         return self._concluded()
 
     def _task(self, number: int) -> Task:
@@ -173,6 +174,7 @@ class Search:
     def _count(self, found: Findings) -> Breach | None:
         report = self.report
         report.steps += found.steps
+        self._asked |= found.asked
         report.moves.update(found.moves)
         report.events.update(found.events)
         self.census.add(found.states, found.steps)
@@ -213,6 +215,18 @@ class Search:
         claim = detached(self.unused[at])
         return claim.opposite() if claim.sometimes else claim
 
+    def _failure(self, breach: Breach) -> Failure:
+        """Rules that give different events for one input can seem to break any law, so that comes first."""
+        played = self._played(breach)
+        if found := unrepeatable(played):
+            return found
+        if breach.name == repeats.name:
+            return Failure(repeats.name, breach.message, played, repeats)
+        failure = self._shrunk(breach)
+        if failure.recurs or breach.claim in self.unused:
+            return failure
+        return Failure(repeats.name, chance_in_the_rules("A failure did not recur"), played, repeats)
+
     def _shrunk(self, breach: Breach) -> Failure:
         plan, claim = self.plan, None if breach.claim is None else self.plan.claims[breach.claim]
         if not (found := self.again(breach)):
@@ -245,9 +259,12 @@ class Search:
         report.late_steps, report.late_states = census.lately()
         if not report.ok:
             return report
-        unasked = {at: why for at, claim in self.plan.declared.items() if (why := self._unasked(claim))}
-        for at in filter(self.plan.focuses.__contains__, unasked):
-            report.warnings.append(f"{quote(self.plan.claims[at].name)} was never checked: {unasked[at]}.")
+        unasked = {at: claim for at, claim in self.plan.always.items() if at not in self._asked}
+        for at, claim in unasked.items():
+            report.checked.remove(claim.name)
+            # Some of a rule set's own are about rare events, which a short run need not reach.
+            if at in self.plan.focuses:
+                report.unchecked[claim.name] = why_unasked(claim, self.plan.fixed.ruleset)
         if proof and proof.done:
             report.exhausted = True
             doubtful = {*proof.look_back, *self._remembering(), *unasked}
@@ -258,12 +275,3 @@ class Search:
                 elif sure and at in self.wanted:
                     report.impossible.append(claim.name)
         return report
-
-    def _unasked(self, claim: Invariant) -> str:
-        fixed, events = self.plan.fixed, self.report.events
-        if not claim.despite_rulings and any(isinstance(given, Ruling) for given in fixed.opening):
-            return "it gives way to rulings, and play starts after one"
-        met = (kind for kind in fixed.ruleset.evolve if events[kind.__name__])
-        if claim.on is not common.Event and not any(issubclass(kind, claim.on) for kind in met):
-            return f"no step had a {claim.on.__name__}"
-        return ""

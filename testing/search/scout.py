@@ -10,8 +10,17 @@ from ...events.inputs import Input, Move, Ruling
 from ..aims import distance
 from ..generate.opening import draw_duel
 from ..generate.player import Player
-from ..laws.enforce import Broken, Failure, check_invariants, check_laws, faulty, open_duel, play
-from ..laws.general import LAWS, LONGEST_ROUND, snapshots
+from ..laws.enforce import (
+    Broken,
+    Failure,
+    check_invariants,
+    check_laws,
+    faulty,
+    open_duel,
+    play,
+    still_unasked,
+)
+from ..laws.general import LAWS, LONGEST_ROUND, chance_in_the_rules, repeats, snapshots
 from ..laws.scrutiny import detached
 from ..laws.stored import STORED_LAWS
 from ..playout import Playout
@@ -41,7 +50,7 @@ class _OutOfTime(Exception):
 class Scout:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.invariants = [each for each in plan.declared.values() if not each.sometimes]
+        self.invariants = list(plan.always.values())
         self.opposites = {at: each.opposite() for at, each in plan.declared.items() if each.sometimes}
         self.always = [law for law in LAWS if law.cost == 1]
         self.sampled = [law for law in LAWS if law.cost > 1]
@@ -61,8 +70,12 @@ class Scout:
     def replayed(self, start: Start) -> Playout:
         case, inputs = self.plan.unpack(start.line)
         duel = self._opened.until(len(case.opening)) if self.plan.one_set_up else open_duel(case)
-        for given in inputs[len(case.opening) : start.step]:
-            play(duel, given)
+        try:
+            for given in inputs[len(case.opening) : start.step]:
+                play(duel, given)
+        except Broken:
+            message = chance_in_the_rules("A line that was played before is now refused")
+            raise Broken(Failure(repeats.name, message, duel, repeats)) from None
         return duel
 
 
@@ -83,7 +96,7 @@ class _Outing:
             task.attention, self.found.changes, plan.fixed.ruleset.kind, seats=bool(plan.fixed.fighters)
         )
         self.found.gains = self.features.gains
-        self.wanted = list(task.wanted)
+        self.wanted, self.unasked = list(task.wanted), plan.always
         self.targets = {
             at: each
             for at, each in plan.declared.items()
@@ -113,6 +126,7 @@ class _Outing:
             found.failure = breach_of(self.plan, broken.failure)
         except _OutOfTime:
             pass
+        found.asked = self.plan.always.keys() - self.unasked
         for number in {line for _, line in found.cells.values()}:
             duel = self.lines[number]
             found.lines[number] = self.plan.pack(duel.case, duel.until(self.floor + _DEEPEST).inputs)
@@ -211,6 +225,7 @@ class _Outing:
             novel = novel or (counts[name] == 1 and name not in self.task.familiar)
         check_laws(scout.always, duel)
         check_invariants(scout.invariants, duel, self.ruled)
+        self.unasked = self.unasked and still_unasked(self.unasked, duel, self.ruled)
         # The first few times that anything happens, every law is checked.
         chance = 0 if novel else self.random.random() * self.thinning
         check_laws([law for law in scout.sampled if chance * law.cost < 1], duel)

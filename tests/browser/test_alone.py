@@ -96,3 +96,21 @@ def test_the_owner_adds_and_removes_an_address_which_the_browser_does_not_keep(s
         expect(page.locator(".addresses li")).to_have_count(0)
         assert len(lost) == 1
         expect(page.locator(".error:not(:empty)")).to_have_count(0)
+
+
+def test_the_form_tells_a_ready_made_fighter_from_a_stored_one_and_asks_about_a_low_ac(server, visit, expect):
+    first = server.new("heroic", [{"from": "Koll", "armor": 1}, {"from": "Ogre"}])
+    assert first.do("referee", "Ogre: yield").status_code == 200
+    page = visit(f"{server.url}/#token={server.owner}&new=1")
+    other = page.get_by_role("region", name="Fighter 2")
+    other.get_by_label("ac", exact=True).fill("3")
+    other.get_by_label("ac", exact=True).press("Tab")
+    expect(other).to_contain_text("ac 3 could be ascending or descending. Give it as aac or dac.")
+    other.get_by_text("More of the sheet").click()
+    other.get_by_label("dac", exact=True).fill("1")
+    other.get_by_label("dac", exact=True).press("Tab")
+    expect(other).to_contain_text("To keep in step: hit on 11.")
+    with page.expect_response("**/api/duels") as made:
+        press(page, "Begin")
+    sheets = server.get(f"/api/duels/{made.value.json()['id']}/sheets", server.owner).json()["sheets"]
+    assert [(each["armor"], each["ac"], each["hit_on"]) for each in sheets] == [(3, 16, 11), (0, 18, 11)]

@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace as changed
 
 from duellog import MoveQuestion, get_ruleset
+from duellog.duels.audit import rederive
 from duellog.duels.handlers import forking
 from duellog.duels.handlers.submit import Command, handle
 from duellog.duels.notation.addressing import numbered
@@ -106,6 +107,12 @@ def cheats(brawl, monkeypatch):
 
 
 @breaks("the audit passes")
+def audits_by_other_rules(brawl, monkeypatch):
+    monkeypatch.setattr(rederive, "as_recorded", lambda rules: replace(rules, on_move=lambda *_: None))
+    return brawl.RULESET
+
+
+@breaks("the same input gives the same events")
 def remembers(brawl, monkeypatch):
     calls = count()
 

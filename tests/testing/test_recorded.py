@@ -153,3 +153,35 @@ def test_a_rule_sets_own_invariant_may_first_read_history_late_in_an_audit(log, 
         log.do(duel, "Cook: jab @ 1", "Sailor: jab @ 6", "referee: undo 1", "Cook: roll 6", "Sailor: jab @ 6")
         assert log.audit(duel).ok
     assert lengths[-3:] == [4, 2, 4]
+
+
+FOREIGN = """
+from duellog.events.swashbuckler import Wounded
+from duellog.testing import step_invariant
+
+@step_invariant("wounds are light", on=Wounded)
+def light(step):
+    return all(each.damage < 99 for each in step.events_of(Wounded))
+"""
+
+
+def test_a_claim_that_never_ran_never_holds(here, log):
+    (claims := here / "foreign.py").write_text(FOREIGN)
+    why = "the heroic rules have no event duellog.events.swashbuckler.Wounded"
+    options = ("--invariants", claims, "--examples", 1, "--workers", 1)
+    ran, data = run("check", "heroic", *options), run("check", "heroic", *options, "--json")
+    assert (ran.status, data.status, data.json["ok"]) == (1, 1, False)
+    assert ran.out.startswith("NEVER CHECKED: wounds are light") and "invariants held" not in ran.out
+    assert (
+        data.json["unchecked"] == {"wounds are light": why} and "wounds are light" not in data.json["checked"]
+    )
+
+    log.import_file(EXAMPLES / "koll.duel", name="koll")
+    (copy := here / "koll.jsonl").write_text(log.export("koll", "jsonl"), encoding="utf-8")
+    for target in ("koll", copy, "--all"):
+        ran = run("audit", target, "--invariants", claims)
+        assert ran.status == 1 and "was never checked" in ran.out
+        assert "Held" not in ran.out and "DAMAGED" not in ran.out
+    assert why in log.audit("koll", invariants=claims).problems[0].message
+    log.import_file(EXAMPLES / "zenda.duel")
+    assert [each.ok for each in log.audit_all(invariants=claims)] == [True, True]

@@ -242,11 +242,12 @@ def test_an_invariant_that_can_never_fail_is_warned_of(here, body, warned):
     assert ("'a' can never fail" in ran.err, bool(ran.json["warnings"])) == (warned, warned)
 
 
-def test_the_library_warns_too_and_of_a_claim_that_was_never_asked():
+def test_the_library_warns_too_and_fails_a_claim_that_was_never_asked():
     claims = [sometimes("a")(lambda state: None), step_invariant("b", on=ValueSet)(lambda step: False)]
     with pytest.warns(ClaimWarning) as caught:
-        check(KOLL, invariants=claims, examples=1, seed=0)
-    assert [str(each.message)[:20] for each in caught] == ["'a' can never be met", "'b' was never checke"]
+        report = check(KOLL, invariants=claims, examples=1, seed=0)
+    assert [str(each.message)[:20] for each in caught] == ["'a' can never be met"]
+    assert (report.ok, report.unchecked) == (False, {"b": "no step had a ValueSet"})
 
 
 GLOBAL_LIST = """
