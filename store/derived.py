@@ -55,7 +55,7 @@ _MOVE_HEAD = (
 )
 _ADVANCE = _MOVE_HEAD.where(summaries.c.head == bindparam("step"), summaries.c.hash == bindparam("prev"))
 _USING = select(summaries.c.known).where(summaries.c.commitment == bindparam("commitment")).limit(1)
-_PLAYING_ON = _USING.filter_by(outcome=None, revealed=0, known=0)
+_PLAYING_ON = _USING.filter_by(outcome=None, revealed=0)
 _LISTED = (
     select(summaries, labels.c.name, labels.c.archived, forks.c.parent, forks.c.step.label("forked_at"))
     .select_from(summaries)
@@ -110,7 +110,7 @@ def restate(tx: Transaction, duel: str, status: Mapping[str, object]) -> None:
 
 
 def seed_in_play(tx: Transaction, commitment: str) -> bool:
-    """Whether an unfinished duel uses this seed, and not as known dice."""
+    """Whether an unfinished duel uses this seed, and has not revealed it."""
     return tx.row(_PLAYING_ON, commitment=commitment) is not None
 
 

@@ -6,13 +6,11 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from ...errors import DuellogError
-from ...events.inputs import REFEREE, Fork
 from ...store import derived, log, publications, sequence
 from ...store.backend import Progress
-from ...store.record import Record
 from ...store.transaction import Transaction
 from ..repository.cache import StateCache
-from ..repository.codec import UNDECODABLE, decode_input
+from ..repository.codec import UNDECODABLE
 from ..repository.stream import Stream
 from . import arrivals
 
@@ -72,17 +70,6 @@ def _waits(stream: Stream, live: Sequence[Stream], family: Sequence[Stream], sch
         return bool(live)
     public = publications.published(tx, [*stream.reach])
     secret = [(stream.recorded_by(step), step) for step in stream.outline().undisclosed]
-    revealed = any(reveal for each in family for *_, reveal in arrivals.seed_steps(each))
     return any(
-        public.get(owner, -1) < step <= other.reach.get(owner, -1)
-        for other in live
-        if not any(_left_when_public(fork, stream, revealed) for fork in other.ancestry)
-        for owner, step in secret
+        public.get(owner, -1) < step <= other.reach.get(owner, -1) for other in live for owner, step in secret
     )
-
-
-def _left_when_public(fork: Record, finished: Stream, revealed: bool) -> bool:
-    """Known dice show that, unless a reveal gave them. A guest forked only what was public."""
-    given = decode_input(fork.input)
-    known = isinstance(given, Fork) and given.known and (fork.author != REFEREE or not revealed)
-    return known and fork.time > finished.head.time

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import json
 
-from duellog import DuelLog, Forbidden, MalformedInput, Refusal, get_ruleset
+from duellog import DuelLog, MalformedInput, Refusal, get_ruleset
+from support.cli import ok
 from support.duels import OPENING, hash_of, play_on, rows_of, start
 from support.refusals import refusal
 
@@ -90,69 +91,11 @@ def test_standing_orders_before_a_refused_line_foretell_no_roll(log, last):
     assert len(answers) == 1
 
 
-def fresh_fork_and_new_seed(log, duel):
-    fork = log.fork(duel, 0, dice="fresh", then="Maximus: yield").id
-    log.do(duel, "referee: commit")
-    return fork
-
-
-def same_fork_with_new_seed(log, duel):
-    log.do(log.fork(duel, 0).id, "referee: commit")
-    return log.do(duel, "Maximus: yield").id
-
-
-@pytest.mark.parametrize("finished", [fresh_fork_and_new_seed, same_fork_with_new_seed])
-def test_a_seed_stays_secret_while_a_relative_holds_cards_that_it_dealt(log, finished):
-    over = finished(log, start(log, "gladiator", seed="sesame"))
-    for seat in ("Maximus", "spectator"):
-        assert "sesame" not in everything(log, over, seat)
-        refusal(Forbidden, log.fork, over, 0, by=seat)
-    (live,) = log.list(status="live")
-    log.do(live.id, "Maximus: yield")
-    assert rows_of(log, over, seat="Maximus")[0]["seed"] == "sesame"
-
-
 def test_a_seed_that_was_public_is_not_made_secret_by_a_guests_fresh_fork(log):
     duel = play_on(log, start(log, "gladiator")).id
     log.fork(duel, 2, dice="fresh", by="spectator")
     assert log.fork(duel, 2, dice="fresh", by="Maximus").step == 2
     assert log.do(duel, "referee: undo 2").known_dice
-
-
-def test_a_new_seed_is_kept_secret_even_in_a_fork_of_a_public_duel(log):
-    live = log.fork(play_on(log, start(log, "gladiator")).id, 0, then="referee: commit sesame").id
-    fork = log.fork(live, 1, dice="fresh", then="Maximus: yield").id
-    log.do(live, "referee: commit")
-    assert "sesame" in log.export(fork, "jsonl", with_secrets=True)
-    assert "sesame" not in everything(log, fork, "Maximus")
-
-
-def test_a_replaced_seed_that_dealt_nothing_is_published_with_a_finished_fork(log):
-    duel = start(log, seed="sesame")
-    fork = log.fork(duel, 0, dice="fresh", then="Koll: yield").id
-    log.do(duel, "referee: commit")
-    assert rows_of(log, fork, seat="Koll")[0]["seed"] == "sesame"
-
-
-@pytest.mark.parametrize("seat", ["Maximus", "spectator"])
-def test_no_seat_gets_the_seed_while_any_duel_that_uses_it_is_unfinished(log, seat):
-    parent = start(log, "gladiator", seed="sesame")
-    hand = log.show(parent).fighters["Spartacus"]["hand"]
-    fork = log.fork(parent, 2, then="Maximus: yield").id
-    for duel in (parent, fork):
-        assert "sesame" not in everything(log, duel, seat)
-        assert log.show(duel, at=2, seat=seat).fighters["Spartacus"]["hand"] != hand
-        refusal(Forbidden, log.fork, duel, 2, by=seat)
-    log.do(parent, "Maximus: yield")
-    for duel in (parent, fork):
-        assert rows_of(log, duel, seat=seat)[0]["seed"] == "sesame"
-        assert log.show(duel, at=2, seat=seat).fighters["Spartacus"]["hand"] == hand
-
-
-def test_ending_a_fork_with_other_dice_reveals_nothing_of_its_unfinished_parent(log):
-    parent = start(log, "gladiator")
-    fork = log.fork(parent, 2, dice="fresh", then="Maximus: yield").id
-    assert [row.get("sealed") for row in rows_of(log, fork, seat="Maximus")[1:3]] == [None, True]
 
 
 def test_a_live_seed_leaves_the_store_only_with_secrets(log):
@@ -175,21 +118,60 @@ def test_a_reveal_opens_what_went_before_but_no_private_note(log):
 
 def test_a_seat_cannot_test_guesses_against_a_hash(log):
     duel = log.do(start(log), "Fell Beast: push 2").id
-    true, theirs = rows_of(log, duel)[1], rows_of(log, duel, seat="Koll")
+    true, theirs = rows_of(log, duel, seat="referee")[1], rows_of(log, duel, seat="Koll")
     assert hash_of(true) == theirs[1]["hash"]
     assert (theirs[1]["salt"], theirs[1]["input"], len(true["salt"])) == (None, None, 32)
     assert true["salt"] not in everything(log, duel, "Koll") + str(theirs)
-    assert all(a["salt"] != b["salt"] for a, b in combinations(rows_of(log, duel), 2))
+    assert all(a["salt"] != b["salt"] for a, b in combinations(rows_of(log, duel, seat="referee"), 2))
 
 
 def test_what_is_shown_around_defaults_to_the_spectator(log):
     duel = start(log, "gladiator")
     for format in FORMATS:
-        seat = "referee" if format in ("duel", "jsonl") else "spectator"
-        other = ({"referee", "spectator"} - {seat}).pop()
-        assert (
-            log.export(duel, format)
-            == log.export(duel, format, seat=seat)
-            != log.export(duel, format, seat=other)
-        )
+        assert log.export(duel, format) == log.export(duel, format, seat="spectator")
+        assert log.export(duel, format) != log.export(duel, format, seat="referee")
     assert log.do(duel, "referee: note Ave.") == log.show(duel, seat="spectator") != log.show(duel)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_finished_duels_export_has_no_private_or_retracted_words_and_says_so(log, format):
+    duel = log.do(start(log), "referee: secret Lions.", "Koll: yield").id
+    log.comment(duel, 0, "Tigers.", private=True)
+    log.retract(duel, log.comment(duel, 0, "Bears.").id)
+    ran = ok("export", duel, "--format", format)
+    assert not re.search("Lions|Tigers|Bears", ran.out)
+    assert "private notes" in ran.err and "--as referee" in ran.err
+    ran = ok("export", duel, "--format", format, "--as", "referee")
+    assert "Lions" in ran.out and ran.err == ""
+
+
+@pytest.mark.parametrize("asked", [["--with-secrets"], ["--as", "referee"], ["--as", "Maximus"]])
+def test_only_its_owner_can_read_a_file_with_a_secret(log, tmp_path, asked):
+    duel, path = start(log, "gladiator"), tmp_path / "copy.jsonl"
+    ok("export", duel, "-o", path)
+    path.chmod(0o644)
+    ok("export", duel, "-o", path, *asked)
+    assert path.stat().st_mode & 0o777 == 0o600
+    assert log.show(duel).fighters["Maximus"]["hand"][0] in path.read_text()
+
+
+def test_typed_draws_cannot_search_an_opponents_hand_unseen(log):
+    duel = log.do(start(log, "gladiator", dice="table"), "Spartacus: draw As 2s 3s 4s 5s").id
+    draws = ["draw As 2h 3h 4h 5h", "draw Ah 2h 3h 4h 5h"]
+    assert len({refusal(Refusal, log.do, duel, draw, "word x", by="Maximus") for draw in draws}) == 1
+    assert log.show(duel).step == 1
+    clash = log.do(duel, draws[0], by="Maximus")
+    assert clash.waiting == {"Maximus": {"draw": 5}} and "must draw again" in clash.notice
+    (story,) = log.replay(duel, first=2, seat="Spartacus")[0].story
+    assert "Maximus typed a card that is no longer in the deck" in story and "♠" not in story
+    assert log.do(duel, draws[1], by="Maximus").step == 3
+
+
+@pytest.mark.parametrize(("fighters", "seat"), [([], "Maximus"), (["Crixus=Maximus"], "spectator")])
+def test_a_bots_hand_is_shown_only_if_it_is_asked_for(log, fighters, seat):
+    made = log.new("gladiator", ["Maximus", "Spartacus", *fighters], bots={"Spartacus": "greedy"})
+    assert made == log.show(made.id) == log.show(made.id, seat=seat) != log.show(made.id, seat="referee")
+    assert log.replay(made.id) == log.replay(made.id, seat=seat) != log.replay(made.id, seat="referee")
+    assert set(log.fork(made.id, 0).fighters["Spartacus"]["hand"]) == {"??"}
+    for command in ("show", "replay"):
+        assert ok(command, made.id).out == ok(command, made.id, "--as", seat).out

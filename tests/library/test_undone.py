@@ -82,3 +82,17 @@ def test_lines_that_differ_only_in_what_was_undone_do_not_part(log, stored_koll)
 def test_a_check_starts_from_steps_that_an_undo_brought_back(log):
     duel = log.do(start(log, dice="table"), *OPENING, "referee: undo 1", "referee: undo 4").id
     assert len(start_of(duel, None, None, log).opening) == len(OPENING)
+
+
+@pytest.fixture
+def amended(log, stored_koll):
+    return log.amend(stored_koll, 37, "Fell Beast: roll 2").id
+
+
+def test_a_fork_follows_the_amended_roll_and_not_the_struck_out_one(log, amended):
+    fork = log.fork(amended, 0, set={"Koll": {"con": 9}}, follow=True)
+    assert (fork.outcome.winners, fork.fighters["Koll"]["con"]) == (("Koll",), 6)
+
+
+def test_a_fork_does_not_follow_the_undo_of_an_amendment(log, amended):
+    assert log.fork(amended, 36, then="Fell Beast: roll 7", follow=True).fighters["Koll"]["con"] == 3
