@@ -55,8 +55,8 @@ def _cause(error: Exception, seat: str | None) -> str:
     return str(error) if isinstance(error, DuellogError) else located(error)
 
 
-def played_on(repository: Repository, shown: Position, seat: str | None) -> Position:
-    """The position once the bots have moved, with what `shown` had to say."""
+def played_on(repository: Repository, shown: Position, seat: str | None, *, host: bool = False) -> Position:
+    """The position once the bots have moved, with what `shown` had to say. The `host` runs the store."""
     if not shown.bots:
         return shown
     stuck = ""
@@ -66,7 +66,7 @@ def played_on(repository: Repository, shown: Position, seat: str | None) -> Posi
         if not (isinstance(error, DuellogError) or from_plug_in(error)):
             raise
         # What came before is stored. Whoever got an error would send it again.
-        stuck = f"A bot cannot go on. {_cause(error, seat)}"
+        stuck = f"A bot cannot go on. {_cause(error, REFEREE if host else seat)}"
     now = shown
     with suppress(StoreError), repository.reading(shown.id) as stream:
         now = position(SeatView(stream, seat), stream.now)

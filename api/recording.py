@@ -20,7 +20,7 @@ from .opened import Opened
 
 
 def _played_on(repository: Repository, made: Position) -> Position:
-    return played_on(repository, made, host_seat(made.fighters, made.bots, made.private))
+    return played_on(repository, made, host_seat(made.fighters, made.bots, made.private), host=True)
 
 
 class Recording(Opened):

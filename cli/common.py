@@ -16,6 +16,7 @@ from .render.output import complain, progress
 
 if TYPE_CHECKING:
     from ..api import DuelLog
+    from ..duels.queries.position import Position
 
 
 def given_db(context: typer.Context) -> str | None:
@@ -49,6 +50,11 @@ def opened(db: str | None) -> "DuelLog":
 def open_log(context: typer.Context) -> "DuelLog":
     """The store, which is closed when the command ends."""
     return context.with_resource(opened(given_db(context)))
+
+
+def onlooker(position: "Position") -> str:
+    """The seat for output that is meant to be shared. A private duel has only its referee's."""
+    return "referee" if position.private else "spectator"
 
 
 def say_if_private(log: "DuelLog", duel: str) -> None:

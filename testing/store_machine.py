@@ -158,14 +158,14 @@ class _Machine(RuleBasedStateMachine):
     @rule(choice=_ANY)
     def move_to_another_store(self, choice: int) -> None:
         duel, states = self._one(choice)
-        assert self.elsewhere.import_text(self.log.export(duel, "jsonl")).id == duel
+        assert self.elsewhere.import_text(self.log.export(duel, "jsonl", with_secrets=True)).id == duel
         assert self.elsewhere.audit(duel).head == self.log.audit(duel).head
         assert self.elsewhere.game(duel).state == states[-1]
 
     @rule(choice=_ANY)
     def export_and_import(self, choice: int) -> None:
         duel, states = self._one(choice)
-        self.model[self.log.import_text(self.log.export(duel, "duel")).id] = list(states)
+        self.model[self.log.import_text(self.log.export(duel, "duel", seat="referee")).id] = list(states)
 
     @rule(choice=_ANY, step=_ANY)
     def reopen_and_look_back(self, choice: int, step: int) -> None:

@@ -107,7 +107,8 @@ def check(
     file = output or _free_name(report.failure.name)
     if not json:
         say(*failed(report, report.failure))
-    deliver(report.failure.text, file)
+    # A stored duel's hidden cards and choices are in it.
+    deliver(report.failure.text, file, secret=is_stored(target))
     if json:
         emit(report.to_json() | {"file": str(file)})
     else:

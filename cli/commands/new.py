@@ -15,6 +15,7 @@ from ..common import (
     command,
     complete_ruleset,
     house_rules,
+    onlooker,
     open_log,
     sheet_changes,
 )
@@ -165,7 +166,7 @@ def new(
         emit(position)
         return
     # The players may be looking on.
-    seat = "referee" if position.private else "spectator"
+    seat = onlooker(position)
     say(*story(log.replay(position.id, seat=seat), position.fighters), "")
     say(*board(log.show(position.id, seat=seat)))
     if position.outcome is None:

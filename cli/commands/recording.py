@@ -7,7 +7,19 @@ import typer
 
 from ...errors import Refusal
 from ...events import limits
-from ..common import Duel, Json, Name, Rule, RulesFile, Seat, SheetKeys, house_rules, open_log, sheet_changes
+from ..common import (
+    Duel,
+    Json,
+    Name,
+    Rule,
+    RulesFile,
+    Seat,
+    SheetKeys,
+    house_rules,
+    onlooker,
+    open_log,
+    sheet_changes,
+)
 from ..render.output import Line, complain, counted, emit, line, say
 from ..system import matching_files
 
@@ -85,6 +97,7 @@ def do(
     if json:
         emit(position)
         return
+    seat = seat or onlooker(position)
     (then,) = log.replay(position.id, first=before, last=before, seat=seat)
     said = [*comments(each for each in then.comments if each.time >= began)]
     if receipt.repeated:

@@ -30,7 +30,7 @@ def _audit_passes(duel: Playout) -> str | None:
         if log.game(stored).state != duel.state:
             return "The stored duel ends in another state than the one that was played."
         copy = path.with_suffix(".jsonl")
-        copy.write_text(log.export(stored, "jsonl"), encoding="utf-8")
+        copy.write_text(log.export(stored, "jsonl", seat="referee"), encoding="utf-8")
         for report in (log.audit(stored), log.audit_file(copy)):
             if not report.ok:
                 return f"Step {report.bad_step}: {report.problems[0].message}"

@@ -56,4 +56,8 @@ class Keeper:
     def keep(self, failure: Failure) -> None:
         case, inputs = failure.duel.case, msgspec.Raw(msgspec.json.encode(failure.inputs))
         kept = _Kept(failure.name, self._search.plan.seed, list(case.fighters), case.rules, inputs)
+        # A stored duel's hidden cards and choices may be among the inputs.
+        with suppress(OSError):
+            os.makedirs(FOLDER, exist_ok=True)
+            os.chmod(FOLDER, 0o700)
         self._database.save(self._key, msgspec.json.encode(kept))

@@ -83,7 +83,9 @@ def test_the_total_luck_hardly_changes_with_the_seed(log):
 def test_rules_that_a_valuation_cannot_fit_are_played_to_the_end(log, monkeypatch):
     # As if all that mattered were kept where it cannot read.
     monkeypatch.setattr(features, "_flat", lambda path, value: ())
-    duel = log.import_text(brawl("referee: set Cook grit 9", "referee: set Cook grit 1")).id
+    duel = log.import_text(
+        brawl("referee: set Sailor grit 1", "referee: set Sailor grit 9", "referee: set Cook grit 1")
+    ).id
     states = accumulate(lines_of(log, duel)[1:], Game.play, initial=Game(*opening(brawl())))
     for step, game in zip(log.review(duel, n=200).steps, states, strict=True):
         assert step.win["Cook"] == approx(float(true_chance(game.state, "Cook")), abs=0.04)

@@ -35,7 +35,7 @@ def test_an_action_succeeds_on_the_targets_hit_on_or_more(move, die, success):
 
 @pytest.mark.parametrize(("ac", "needed"), [(16, 6), (11, 11), (10, 12), (7, 12)])
 def test_an_exposed_target_is_easier_by_ac_less_10_and_never_harder(ac, needed):
-    table = having(opened(bob={"ac": ac, "hit_on": 12}), "Bob", "exposed").play("attack @ 2")
+    table = having(opened(bob={"aac": ac, "hit_on": 12}), "Bob", "exposed").play("attack @ 2")
     assert table.last(DiceRolled).needed == needed
 
 

@@ -214,7 +214,7 @@ def play_with_rulings(seed):
     random = Random(seed)
     names = "ABCDEF"[: random.choice([2, 3, 4, 6])]
     sheets = [
-        {key: random.choice(values) for key, values in SHEET}
+        {"aac" if key == "ac" else key: random.choice(values) for key, values in SHEET}
         | {"name": name, "side": random.choice(["", "", "red"]), "con": random.choice([1, 1, 9])}
         for name in names
     ]

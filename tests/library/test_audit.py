@@ -129,7 +129,7 @@ def test_a_changed_reveal_fails(log, audit):
 def test_a_fudged_roll_that_is_labelled_as_seeded_fails(log, audit):
     honest = log.do(start(log, seed="s"), *OPENING[:2]).id
     die = rows_of(log, honest)[3]["input"]["dice"][0] % 6 + 1
-    fudged = log.fork(honest, 2, then=f"Koll: roll {die}").id
+    fudged = log.fork(honest, 2, dice="same", then=f"Koll: roll {die}").id
     assert "Dice were typed" in log.audit(fudged).remarks[0]
     rows = rows_of(log, log.import_text(log.export(fudged, with_secrets=True)).id, with_secrets=True)
     rows[3]["origin"] = "seeded"

@@ -115,13 +115,15 @@ def test_a_bot_that_fails_is_a_notice_since_the_persons_lines_are_stored(log, po
 
 def test_seats_go_with_a_rematch_a_fork_and_an_export_but_not_a_sweep(log, other_log):
     duel = log.do(start(log).id, "referee: bot Ogre random").id
-    assert log.new(rematch=duel).bots == other_log.import_text(log.export(duel)).bots == {"Ogre": "random"}
+    copy = other_log.import_text(log.export(duel, seat="referee"))
+    assert log.new(rematch=duel).bots == copy.bots == {"Ogre": "random"}
     assert log.new(rematch=duel, bots={"Ogre": "none"}).bots == log.store_simulated(duel).bots == {}
     assert list(log.fork(duel, 0).waiting) == ["Koll"]
 
 
 def test_play_sits_in_the_persons_seat_and_shows_no_card_of_the_bots(log):
-    duel = log.new("gladiator", ["Maximus", "Spartacus"], bots={"Spartacus": "greedy"})
+    made = log.new("gladiator", ["Maximus", "Spartacus"], bots={"Spartacus": "greedy"})
+    duel = log.show(made.id, seat="referee")
     shown = ok("play", duel.id, stdin="quit\n").out
     own, bots = ([pretty(card) for card in duel.fighters[name]["hand"]] for name in duel.fighters)
     assert own and bots and all(card in shown for card in own) and not any(card in shown for card in bots)

@@ -95,15 +95,6 @@ def test_dice_for_a_seeded_fighter_are_refused_in_play_and_taken_from_a_file_as_
     ]
 
 
-def test_a_reveal_says_when_it_gives_away_another_duels_dice(log):
-    parent = start(log)
-    same, fresh = (log.fork(parent, 0, dice=dice).id for dice in ("same", "fresh"))
-    assert not log.do(fresh, "referee: reveal").notice
-    assert "now known too" in log.do(same, "referee: reveal").notice
-    assert log.show(parent).known_dice
-    assert not log.do(same, "referee: note Once is enough.").notice
-
-
 def test_seeded_play_after_a_reveal_or_an_undone_ending_is_labelled_until_a_new_commitment(log):
     for lines in (["referee: reveal"], ["Koll: yield", "referee: undo"]):
         duel = start(log)

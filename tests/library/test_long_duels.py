@@ -62,8 +62,8 @@ def test_a_fighter_can_move_in_a_duel_that_was_imported_before_a_seeded_roll(log
 def test_a_fork_says_when_it_plays_on_with_what_is_public(log):
     duel = play_on(log, start(log, "gladiator")).id
     assert "known dice" in log.fork(duel, 2, by="spectator").notice
-    assert "public in its parent" in log.fork(duel, 2, dice="fresh").notice
-    assert not log.fork(duel, 0, dice="fresh").notice
+    assert log.fork(duel, 2, dice="fresh").known_cards
+    assert not log.fork(duel, 0, dice="fresh").known_cards
     assert not log.fork(start(log, "gladiator"), 2).notice
 
 

@@ -31,7 +31,7 @@ def test_export_as_duel_then_import_gives_the_same_duel(ruleset, data):
     with TemporaryDirectory() as folder, DuelLog(f"{folder}/trip.db") as log:
         duel = log.import_text(played.text).id
         log.do(duel, f"referee: note «{note}»", f"referee: undo {undo}", f"referee: secret «{secret}»")
-        assert whole(log, log.import_text(log.export(duel)).id) == whole(log, duel)
+        assert whole(log, log.import_text(log.export(duel, seat="referee")).id) == whole(log, duel)
         assert f"referee: note «{note}»" in lines_of(log, duel)
 
 

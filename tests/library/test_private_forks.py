@@ -95,7 +95,7 @@ def test_a_push_that_the_rules_have_shown_is_no_secret(log):
 def test_every_output_says_that_it_is_private(log, command):
     _, fork = its_seed(log)
     ran = ok(command[0], fork.id, *command[1:])
-    assert ("; private" if command == ["tree"] else "This duel is private") in ran.out + ran.err
+    assert ("(private)" if command == ["tree"] else "This duel is private") in ran.out + ran.err
 
 
 def test_the_usual_view_of_it_is_the_referees(log):

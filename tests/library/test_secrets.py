@@ -1,5 +1,6 @@
 import re
 from itertools import combinations
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from msgspec import json
 
 from duellog import DuelLog, MalformedInput, Refusal, get_ruleset
-from support.cli import ok
+from support.cli import ok, run
 from support.duels import OPENING, hash_of, play_on, rows_of, start
 from support.refusals import refusal
 
@@ -175,3 +176,14 @@ def test_a_bots_hand_is_shown_only_if_it_is_asked_for(log, fighters, seat):
     assert set(log.fork(made.id, 0).fighters["Spartacus"]["hand"]) == {"??"}
     for command in ("show", "replay"):
         assert ok(command, made.id).out == ok(command, made.id, "--as", seat).out
+
+
+def test_only_its_owner_can_read_a_counterexample_from_a_live_duel(log, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    claim = "@state_invariant('nobody wins')\ndef _(state):\n    return state.outcome is None\n"
+    Path("claims.py").write_text(f"from duellog.testing import state_invariant\n{claim}")
+    ran = run(
+        "check", start(log, "gladiator"), "--invariants", "claims.py", "-o", "found.duel", "--workers", 1
+    )
+    assert "FAILED: nobody wins" in ran.out
+    assert [Path(each).stat().st_mode & 0o077 for each in ("found.duel", ".hypothesis/duellog")] == [0, 0]

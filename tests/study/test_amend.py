@@ -189,9 +189,9 @@ def test_no_typed_die_takes_the_place_of_one_that_was_seeded_later(log):
 
 def test_a_duel_file_says_which_undo_was_an_amendment(log, stored_koll):
     log.amend("koll", 37, FIX)
-    text = log.export("koll")
+    text = log.export("koll", seat="referee")
     assert "referee: undo 36\n# That undo is an amendment" in text
-    assert log.export(log.import_text(text).id) == text
+    assert log.export(log.import_text(text).id, seat="referee") == text
 
 
 def test_the_prompt_can_stay_to_amend_a_finished_duel(log, stored_koll):
@@ -210,7 +210,7 @@ def test_a_guests_amendment_brings_no_private_note_into_view(log):
     with pytest.raises(Forbidden):
         log.amend(fork, 2, "referee: note y", seat="referee")
     log.amend(fork, 1, "referee: note y", seat="referee")
-    assert "floor" not in log.export(fork, "jsonl", whole_ancestors=False)
+    assert "floor" not in log.export(fork, "jsonl")
 
 
 def test_a_fork_from_within_an_amendment_marks_only_what_it_shares(log, stored_koll):

@@ -56,7 +56,7 @@ def test_its_author_replaces_it_and_the_referee_may_retract_it(log, stored_koll)
     assert texts(log, "koll", 5) == [] and "second" not in log.export("koll", "jsonl", seat="Koll")
     with pytest.raises(Conflict):
         log.comment("koll", 5, "back again", by="Koll", replaces=made.id)
-    assert '"first"' in log.export("koll", "jsonl")
+    assert '"first"' in log.export("koll", "jsonl", seat="referee")
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_a_fork_shows_what_it_shares_and_cannot_write_on_its_parent(log, stored_
     # A guest referees their fork, but gains none of the first referee's private comments.
     assert texts(log, "koll", 0, private=True) and not texts(log, fork, 0, private=True)
     for format in ("duel", "jsonl", "html"):
-        assert "Howard" not in log.export(fork, format, seat="referee", whole_ancestors=False)
+        assert "Howard" not in log.export(fork, format, seat="referee")
 
 
 @pytest.mark.parametrize("format", ["duel", "jsonl", "html", "markdown", "bbcode", "csv"])
@@ -123,11 +123,11 @@ def test_a_files_comments_are_the_referees_and_come_back(log):
     head = head_of("koll").replace("con = 16", "con = 16 # rested").replace("Koll and", "#1 and")
     body = "# one\n# two\nKoll: push 0 # wary\nreferee: note a # b\n\n# last\n"
     duel = log.import_text(head + body).id
-    exported = log.export(duel)
+    exported = log.export(duel, seat="referee")
     assert exported.endswith(
         "Jones.\n# rested\n# one\n# two\nKoll: push 0\n# wary\nreferee: note a # b\n# last\n"
     )
-    assert log.export(log.import_text(exported).id) == exported
+    assert log.export(log.import_text(exported).id, seat="referee") == exported
     assert "wary" not in log.export(duel, seat="Koll") + ok("replay", duel, "--as", "Koll").out
     assert log.import_text(example("koll") + "# " + "x" * 9000).outcome
 

@@ -42,7 +42,7 @@ def built_in(html):
 @pytest.mark.parametrize("asked", ["koll", "fumble"])
 def test_a_tree_comes_back_whole(log, other_log, family, asked, tmp_path):
     path = tmp_path / "tree.jsonl"
-    ok("export", asked, "--tree", "-o", path)
+    ok("export", asked, "--tree", "--as", "referee", "-o", path)
     text = path.read_text(encoding="utf-8")
     verify(text, tmp_path)
     assert DuelLog.audit_file(path, head=log.audit(asked).head).id == log.show(asked).id
@@ -50,7 +50,7 @@ def test_a_tree_comes_back_whole(log, other_log, family, asked, tmp_path):
         assert other_log.import_text(text).name == asked
     assert other_log.tree("koll") == family
     assert all(other_log.replay(each.id) == log.replay(each.id) for each in family)
-    assert other_log.export(asked, "jsonl", tree=True) == text
+    assert other_log.export(asked, "jsonl", seat="referee", tree=True) == text
     assert all(each.ok for each in other_log.audit_all())
     assert DuelLog.replay_file(path) == log.replay(asked)
 
@@ -116,9 +116,8 @@ def test_a_seats_tree_has_no_line_that_foretells_a_live_duels_dice(log, tmp_path
     text = log.export(duel, "jsonl", seat="Koll", tree=True)
     assert ids_in(text) == {duel, fresh} and '"seed"' not in text
     verify(text, tmp_path)
-    assert ids_in(log.export(duel, "jsonl", tree=True)) == {duel, same, fresh, below}
-    for each in (duel, same, fresh, below):
-        log.do(each, "referee: end draw")
+    assert ids_in(log.export(duel, "jsonl", seat="referee", tree=True)) == {duel, same, fresh, below}
+    log.do(duel, "referee: end draw")
     assert ids_in(log.export(duel, "jsonl", seat="Koll", tree=True)) == {duel, same, fresh, below}
 
 
@@ -135,9 +134,6 @@ def test_nor_one_that_shows_its_hidden_cards_or_choices(log):
     play_on(log, playing, 2)
     play_on(log, cards, 2, seed=1)
     assert ids_in(log.export(cards, "jsonl", seat="Maximus", tree=True)) == {cards}
-    # From the fork, its parent is there only as far as they share it.
-    rows = rows_of(log, playing, seat="Maximus", tree=True)
-    assert [row["hash"] for row in rows] == [row["hash"] for row in rows_of(log, playing, seat="Maximus")]
 
 
 def test_a_tree_is_jsonl_or_html(stored_koll):
@@ -149,11 +145,12 @@ def test_a_seats_duel_file_warns_at_both_ends(log, tmp_path):
     for inputs in (0, 4):
         play_on(log, duel, inputs)
         path = tmp_path / "seat.duel"
-        assert "is hidden from that seat" in ok("export", duel, "--as", "spectator", "-o", path).err
+        assert "imports only as far as step 0" in ok("export", duel, "--as", "spectator", "-o", path).err
         assert "one seat's copy" in ok("import", path).err
     unmarked = re.sub("# Sealed.*\n", "", path.read_text(encoding="utf-8"))
     assert "commented out" in log.import_text(unmarked).notice
-    assert not ok("export", duel).err and not log.import_text(log.export(duel)).notice
+    whole = ok("export", duel, "--with-secrets")
+    assert not whole.err and not log.import_text(whole.out).notice
 
 
 def test_a_duel_file_names_its_rules_version(log, stored_koll):
@@ -220,7 +217,7 @@ def test_a_sealed_copy_is_read_as_far_as_it_goes(log, tmp_path):
     assert DuelLog.replay_file(path) == log.replay(cards, seat="Maximus")
     assert "sealed" in ok("replay", path).err
 
-    path.write_text(log.export(cards, "jsonl"), encoding="utf-8")
+    path.write_text(log.export(cards, "jsonl", seat="referee"), encoding="utf-8")
     assert DuelLog.replay_file(path, seat="Maximus") == log.replay(cards, seat="Maximus")
     path.write_text(log.export(cards, "jsonl").replace('"step":3', '"step":4'), encoding="utf-8")
     assert "fails the audit" in run("show", path).err

@@ -229,5 +229,5 @@ def fill(log):
         # No service has this scheme, so nothing is ever sent to it.
         addresses.add(tx, addresses.Stored("0a1b2c3d", duel, "Koll", "nothing://secret", 1, 3, 2**47))
         addresses.keep_told(tx, "0a1b2c3d", duel, 2)
-    over = log.do(live(log, seed="a third"), "Koll: yield").id
+    over = log.do(log.import_text('fork_of = "abcd"\n' + set_up(seed="a third")).id, "Koll: yield").id
     return [duel, fork, log.fork(fork, 66).id, cards, over]
