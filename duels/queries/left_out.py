@@ -28,7 +28,9 @@ def _hidden(view: SeatView, format: str, tree: bool) -> Iterator[str]:
     stream = view.stream
     sealed = {each.fighter is None for each in view.records() if each.sealed}
     yield from ["hidden cards or choices"] * (False in sealed) + ["private notes"] * (True in sealed)
-    rows = [row for duel in stream.reach for row in comments.of_duel(stream.tx, duel)]
+    # A guest's fork gains none of its parent's, and must not learn that there are any.
+    refereed = SeatView(stream, REFEREE).refereed
+    rows = [row for duel in refereed for row in comments.of_duel(stream.tx, duel)]
     if format in ("duel", "jsonl", "html") and any(row.kind == "private" for row, _ in in_force(rows)):
         yield "private comments"
     if format == "jsonl" and any(row.replaces for row in rows):
