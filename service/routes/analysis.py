@@ -113,7 +113,8 @@ async def bot_move(request: Call, data: BotMove) -> Position:
         return cast(Position, _response(None))
     line, step = json.decode(chosen)
     seen, lines = step if data.expect is None else data.expect, [(None, line)]
-    command = Command(caller.duel, lines, caller.seat, fighter, data.key, seen, "bot", caller.allowance)
+    seat = await caller.looking_as(None)
+    command = Command(caller.duel, lines, seat, fighter, data.key, seen, "bot", caller.allowance)
     return (await service.commits(caller.asker, command)).position
 
 

@@ -133,6 +133,9 @@ async def diff(request: Call, other: FromPath[str], seat: As = None) -> Diff:
     caller, service = request.user, request.user.service
     found = await caller.read(service.access.admit, caller.tokens, other)
     other, there = found.duel, found.seat
+    if seat is None and caller.asker is None:
+        # Either line may have a bot, or be private.
+        return await caller.read(service.log.diff, caller.duel, other)
     looking = await caller.looking_as(seat)
     if there != REFEREE and looking not in (there, SPECTATOR):
         if seat is not None:
@@ -187,9 +190,12 @@ async def export(
         "Content-Disposition": disposition(await caller.read(_title, caller), caller.duel, ending),
     }
     if caller.seat == REFEREE:
-        lacks = caller.service.log.left_out
+        lacks, access = caller.service.log.left_out, caller.service.access
+        # It must not tell of a private fork that these tokens do not open.
+        lines = await caller.read_long(access.tree_for, caller.holders, caller.duel) if tree else []
+        private = any(each.private for each in lines)
         told = await caller.read_long(
-            lacks, caller.duel, format, seat=seat, with_secrets=with_secrets, tree=tree
+            lacks, caller.duel, format, seat=seat, with_secrets=with_secrets, tree=private
         )
         headers |= {"Left-Out": url_quote(told, safe=" ,.:'")} if told else {}
     return cast(Response[str], Stream(_pieces(file), headers=headers))

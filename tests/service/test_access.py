@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from itertools import product
 from pathlib import Path
 from uuid import uuid4
 
@@ -146,6 +147,19 @@ def test_a_token_cannot_look_from_the_wrong_seat(route, duel):
         assert send(duel, route, duel.tokens[seat], **{"as": wanted}).is_success
 
 
+def test_a_private_fork_has_only_its_referee_on_every_route(duel, stranger):
+    fork, open_fork = duel.fork("referee", 2), duel.fork("referee", 0)
+    outsiders = [*(duel.tokens[seat] for seat in ("Ana", "spectator")), open_fork.tokens["referee"]]
+    for route in (each for each in ROUTES if "{duel}" in each):
+        for token in (*outsiders, stranger.tokens["referee"]):
+            assert "another duel" in refused(send(fork, route, token), 403, "forbidden"), route
+    for route, seat in product(BY_SEAT, ("Ana", "spectator")):
+        for token in (duel.tokens["referee"], duel.tokens["owner"]):
+            assert "is private" in refused(send(fork, route, token, **{"as": seat}), 403, "forbidden"), route
+    for route in BY_SEAT:
+        assert send(fork, route, duel.tokens["referee"], **{"as": "referee"}).is_success, route
+
+
 def test_each_seat_sees_its_own_hand(duel):
     hands = {name: values["hand"] for name, values in duel.get("referee").json()["fighters"].items()}
     assert "??" not in hands["Ana"] + hands["Bo"]
@@ -206,7 +220,7 @@ def test_a_diff_needs_both_duels(duel, stranger):
 
 
 def test_a_referees_forks_are_closed_to_the_fighters(server, duel):
-    fork = duel.fork("referee", 2)
+    fork = duel.fork("referee", 0)
     assert [each["id"] for each in duel.get("referee", "/tree").json()["duels"]] == [duel.id, fork.id]
     assert server.get(fork.path, duel.tokens["referee"]).is_success
     assert [each["id"] for each in duel.get("Ana", "/tree").json()["duels"]] == [duel.id]
@@ -235,11 +249,13 @@ def test_a_guest_forks_a_finished_duel_and_gains_no_private_note(server, duel):
 def test_only_the_owner_takes_out_a_live_seed_or_a_whole_ancestor(duel):
     refused(duel.get("referee", "/export", with_secrets=True), 403, "forbidden")
     assert "seed = " in duel.get("owner", "/export", with_secrets=True).text
-    assert "seed = " not in duel.get("owner", "/export").text
-    fork = duel.fork("referee", 2)
+    whole = {"format": "jsonl", "as": "referee"}
+    assert "seed = " not in duel.get("owner", "/export", **{"as": "referee"}).text
+    fork = duel.fork("referee", 0)
     duel.do("referee", "referee: note after the fork")
-    assert "after the fork" in fork.get("owner", "/export", format="jsonl").text
-    assert "after the fork" not in fork.get("referee", "/export", format="jsonl").text
+    assert "after the fork" in fork.get("owner", "/export", **whole).text
+    own = fork.get("referee", "/export", **whole)
+    assert own.is_success and "after the fork" not in own.text
 
 
 def test_a_replaced_token_stops_working(server, duel):

@@ -132,7 +132,7 @@ def test_a_new_duel_comes_with_a_link_for_each_seat(server, duel):
 
 
 def test_importing_a_copy_again_leaves_its_links_alone(server, duel):
-    again = server.imported(duel.get("owner", "/export", format="jsonl").content)
+    again = server.imported(duel.get("owner", "/export", format="jsonl", **{"as": "referee"}).content)
     assert (again.id, again.links) == (duel.id, {})
     assert duel.get("Ana").is_success
 

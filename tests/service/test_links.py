@@ -51,7 +51,7 @@ def revoked(link):
 
 
 def test_all_that_descend_from_a_replaced_link_are_revoked_and_listed(duel):
-    fork, owners = duel.fork("referee", 2, dice="fresh"), duel.fork("owner", 2, dice="table")
+    fork, owners = duel.fork("referee", 0, dice="fresh"), duel.fork("owner", 0, dice="table")
     deeper = fork.fork("referee", 0, dice="fresh")
     replace(duel, "referee", "Ana")
     replace(fork, "referee", "referee")
@@ -110,7 +110,7 @@ def test_a_full_duels_link_is_replaced_and_a_first_link_takes_no_seed(log, monke
 
 
 def test_the_link_that_opened_the_duel_is_the_issuer_and_a_retry_brings_nothing_back(server, duel):
-    other, body = server.new(), {"at": 2, "dice": "fresh", "key": secrets.token_urlsafe(24)}
+    other, body = server.new(), {"at": 0, "dice": "fresh", "key": secrets.token_urlsafe(24)}
     both = {"Other-Tokens": duel.tokens["referee"]}
     fork = server.duel(server.post(f"{duel.path}/fork", other.tokens["Ana"], both, **body))
     replace(duel, "owner", "referee")
@@ -121,7 +121,7 @@ def test_the_link_that_opened_the_duel_is_the_issuer_and_a_retry_brings_nothing_
 
 
 def test_feeds_end_when_the_link_that_gave_their_seat_is_revoked(server, duel):
-    fork, other = duel.fork("referee", 2, dice="table"), server.new()
+    fork, other = duel.fork("referee", 0), server.new()
     others = {"Other-Tokens": f"{duel.tokens['referee']},{duel.tokens['spectator']}"}
     duel.tokens["stranger"] = other.tokens["Ana"]
     with fork.feed("referee", **{"from": 2}) as one, duel.feed("stranger", others, **{"from": 2}) as two:
@@ -149,7 +149,7 @@ def test_no_link_survives_a_race_with_the_replacement_of_its_issuer():
             duel = server.new()
             replaced, *raced = at_once(
                 partial(duel.post, "owner", "/links", seats=["referee"]),
-                partial(duel.post, "referee", "/fork", at=2, dice="fresh"),
+                partial(duel.post, "referee", "/fork", at=0, dice="fresh"),
                 partial(duel.post, "referee", "/links", seats=["referee", "Ana"]),
             )
             assert {each.status_code for each in raced} <= {201, 401}

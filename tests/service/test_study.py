@@ -62,7 +62,8 @@ def test_a_tree_has_only_the_lines_that_the_tokens_open(server):
     assert guests.do("referee", "referee: secret the guest's own").is_success
 
     def tree(duel, seat, *others):
-        answer = duel.get(seat, "/export", {"Other-Tokens": " ".join(others)}, format="jsonl", tree=True)
+        asked = {"format": "jsonl", "tree": True, "as": "referee" if seat == "owner" else seat}
+        answer = duel.get(seat, "/export", {"Other-Tokens": " ".join(others)}, **asked)
         assert answer.is_success, answer.text
         return set(re.findall(r'"duel_id":"(\w+)"', answer.text)), answer.text
 
