@@ -174,7 +174,7 @@ export function keepInStep(rules, fields, say) {
     // Of several ways to give one key, the last that was typed in counts.
     const given = (key) => rules.alternatives.find((each) => each.key === key)?.stands_for[0] ?? key;
     for (const other of fields.querySelectorAll("input[name]"))
-      if (other.name !== name && given(other.name) === given(name)) put(other, "");
+      if (other.value && other.name !== name && given(other.name) === given(name)) put(other, "");
   });
   return { settled: () => pending, reset: () => void ([last, typed] = [null, new Set()]) };
 }

@@ -11,6 +11,9 @@ import { sentence, story } from "./story.js";
 import { transport } from "./timeline.js";
 import { standing } from "./tree.js";
 
+const REFEREES_ONLY =
+  "A private duel is compared only from the referee's seat.\nTake that seat in both lines first.";
+
 const labelOf = (line) =>
   line.head.name ?? (line.steps[0]?.duel === line.head.id ? "Main line" : `Line ${line.head.id}`);
 
@@ -46,7 +49,10 @@ function parting(diff, lines, ahead) {
 export async function comparePage(asked, signal) {
   const opened = await Promise.all([open(asked.duel, asked.seat), open(asked.compare)]);
   const lines = opened.map((each) => each.line);
-  const seat = opened[0].duel.seat === opened[1].duel.seat ? opened[0].duel.seat : "spectator";
+  // A private duel comes from the referee's seat even where that has not been taken.
+  const seats = opened.map(({ duel, ask }) => (ask ? "spectator" : duel.seat));
+  const seat = seats[0] === seats[1] ? seats[0] : "spectator";
+  if (lines.some((line) => line.head.private) && seat !== "referee") throw new Error(REFEREES_ONLY);
   const [diff] = await Promise.all([
     opened[0].duel.across(`diff/${lines[1].head.id}`, { as: seat }, signal),
     ...lines.map((line) => line.at(0)),

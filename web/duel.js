@@ -13,13 +13,13 @@ import { chip } from "./pieces.js";
 import { playPanel } from "./play.js";
 import { remote } from "./remote.js";
 import { heading, masthead, replay } from "./replay.js";
-import { href, note } from "./route.js";
+import { become, href, note } from "./route.js";
 import { seatPage, seatPicker } from "./seating.js";
 import { keepSeatIn, open } from "./seats.js";
 import { ticker } from "./sight.js";
 import { rematchPanel } from "./starting.js";
 import { study } from "./study.js";
-import { branches, familyOf, labelOf, tree } from "./tree.js";
+import { PRIVATE, branches, familyOf, labelOf, labels, tree } from "./tree.js";
 
 const [PACE, PACED_STEPS] = [1000, 8];
 
@@ -36,6 +36,7 @@ export async function duelPage(asked, signal) {
   ]);
   if (opened.ask) return seatPage(opened, asked);
 
+  const closed = line.head.private;
   // Whether the view keeps up with play, the step that it is bound for, and the timer that takes it on.
   let [following, bound, pacing] = [false, null, null];
 
@@ -47,12 +48,17 @@ export async function duelPage(asked, signal) {
   const mayFork = () => duel.seat === "referee" || Boolean(line.head.outcome);
   const fork = (step, instead) =>
     line.at(step).then(
-      (moment) => forkDialog(duel, rules, moment, instead),
+      (moment) => forkDialog(duel, line, rules, moment, instead),
       (error) => toast(error.message),
     );
 
+  /** Where the page is, for drawing it anew. */
+  const place = () => here(following && !line.head.outcome ? null : view.step);
+
   function showFamily(lines) {
     const me = lines.find((each) => each.id === duel.id);
+    // It opens by what happens in another duel, so no step of its own says so.
+    if (me.private !== closed) return become(place());
     line.head.name = me.name;
     keepSeatIn(
       lines.filter((each) => each !== me).map((each) => each.id),
@@ -60,14 +66,13 @@ export async function duelPage(asked, signal) {
     );
     fill(variations, tree(lines, duel.id));
     const label = me.name !== line.title && (me.parent || me.name) && labelOf(me);
-    const known = line.head.known_dice && "played with known dice";
     fill(
       title,
       heading(
         line.title,
         label,
         rules.title,
-        known,
+        ...labels(line.head),
         me.archived && h("span", chip("archived", "warn")),
         state,
       ),
@@ -98,6 +103,7 @@ export async function duelPage(asked, signal) {
     if (following && !pacing) advance();
     else view.refresh();
     for (const each of [family, audit, chart]) each.outdate();
+    if (line.head.private !== closed) family.load();
     // An amendment may take a duel from one ending to another.
     const ends = line.head.outcome && steps.some((step) => step.again);
     if (ends || !line.head.outcome !== !wasOver) takeStock();
@@ -126,7 +132,8 @@ export async function duelPage(asked, signal) {
   }
 
   const [variations, state] = [h("div"), h("span.connection")];
-  const title = h(".titled", heading(line.title, rules.title, state));
+  const title = h(".titled", heading(line.title, rules.title, ...labels(line.head), state));
+  const privacy = closed && h("p.notice", PRIVATE, " It has no other seats, links or notifications.");
   const notice = h("p.notice", { role: "alert" }, asked.notice);
   const family = remote("the variations", (wanted) => familyOf(duel, wanted), { show: showFamily, signal });
   const audit = remote("the audit", (wanted) => duel.get("audit", {}, wanted), {
@@ -143,7 +150,7 @@ export async function duelPage(asked, signal) {
   const play = playPanel(duel, line, rules, () => view.go(line.head.step), rematch.element);
   const view = replay(line, {
     href: (step) => href(here(step)),
-    actions: [iconButton("link", "Copy a link to this step", () => share(duel, view.step)), forker],
+    actions: [iconButton("link", "Copy a link to this step", () => share(duel, line, view.step)), forker],
     panes: { Variations: [family.status, variations] },
     play: play.element,
     offer: chart.offer,
@@ -158,23 +165,24 @@ export async function duelPage(asked, signal) {
   const tools = h(
     ".tools",
     view.badge,
-    seatPicker(duel, line, () => here(following && !line.head.outcome ? null : view.step)),
-    iconButton("people", duel.host ? "Links" : "Your link", () => linksDialog(duel, line)),
+    seatPicker(duel, line, place),
+    !closed && iconButton("people", duel.host ? "Links" : "Your link", () => linksDialog(duel, line)),
     duel.host && iconButton("pen", "Name and archive", () => nameDialog(duel.host, family.load)),
     iconButton("down", "Export", () => exportDialog(duel, line)),
   );
 
   return {
     draft: `${duel.id} ${duel.seat}`,
-    elements: [masthead("#", title, tools), notice, view.element, latest.element],
+    elements: [masthead("#", title, tools), privacy, notice, view.element, latest.element],
     async shown() {
       await view.go(start);
       follow(duel, line.head.step, { onsteps, oncomments, onstate, signal });
-      if (asked.links && duel.host) linksDialog(duel, line);
+      if (asked.links && duel.host && !closed) linksDialog(duel, line);
       takeStock();
       play.resume();
       // Anything may have happened to the store while nobody was looking.
-      document.addEventListener("visibilitychange", () => document.hidden || audit.load(), { signal });
+      const look = () => (audit.load(), closed && family.load());
+      document.addEventListener("visibilitychange", () => document.hidden || look(), { signal });
     },
   };
 }

@@ -1,9 +1,9 @@
 // The dialog that exports a duel.
 
 import { fill, h } from "./dom.js";
-import { put } from "./drafts.js";
 import { ask, field, select, toggle } from "./forms.js";
 import { otherTokens } from "./keyring.js";
+import { PRIVATE } from "./tree.js";
 
 const FORMATS = [
   ["html", "A page that works offline"],
@@ -13,7 +13,7 @@ const FORMATS = [
   ["duel", "A .duel file, to edit and import"],
   ["jsonl", "JSON lines, with the hashes, to audit"],
 ];
-// These are for keeping, so they start on the seat that sees most. This is what a lesser seat's copy loses.
+// These can be imported again. This is what a copy with hidden steps loses.
 const LOSSES = {
   duel: "imports only as far as the first of them",
   jsonl: "can be audited, but not imported",
@@ -27,20 +27,34 @@ function fileName(response) {
   return encoded ? decodeURIComponent(encoded) : header.split('"')[1];
 }
 
+/** What a seat's copy leaves out, and how to get it. */
+function leftOut(duel, { head }, format, seat) {
+  const seed =
+    format in LOSSES &&
+    head.seeded.length > 0 &&
+    (head.private || !head.outcome) &&
+    "A seed that is still secret is left out. The owner gets it with duellog export --with-secrets.";
+  if (head.private) return [PRIVATE, "It has only the referee's copy, which gives those away.", seed];
+  if (seat === "referee") return ["This copy has every hand, secret choice and private note.", seed];
+  const who = seat === "spectator" ? "a spectator" : seat;
+  const how = duel.seat === "referee" ? "choose it above" : duel.host ? "take that seat first" : "ask for it";
+  return [
+    `This copy leaves out private notes, private comments, and any cards or choices hidden from ${who}.`,
+    `The referee's copy has them: ${how}.`,
+    format in LOSSES && `A copy with hidden steps ${LOSSES[format]}.`,
+    seed,
+  ];
+}
+
 export function exportDialog(duel, line) {
-  const seats = new Set(["spectator", ...(duel.seat === "referee" ? line.names : []), duel.seat]);
-  const [format, seat] = [select(FORMATS, { oninput: reseat }), select([...seats], { oninput: explain })];
+  const others = line.head.private ? [] : ["spectator", ...(duel.seat === "referee" ? line.names : [])];
+  const seats = [...new Set([...others, duel.seat])];
+  const [format, seat] = [FORMATS, seats].map((options) => select(options, { oninput: explain }));
   const [tree, warning] = [h("input", { type: "checkbox" }), h("p.notice", { role: "status" })];
   const whole = toggle("With its variations", tree, "The lines that your links open, and their comments.");
 
-  function reseat() {
-    put(seat, format.value in LOSSES ? duel.seat : "spectator");
-  }
-
   function explain() {
-    const [loss, who] = [LOSSES[format.value], seat.value === "spectator" ? "a spectator" : seat.value];
-    const said = `If any steps are hidden from ${who}, this copy ${loss}. The referee's is always whole.`;
-    fill(warning, loss && seat.value !== "referee" && said);
+    fill(warning, leftOut(duel, line, format.value, seat.value).filter(Boolean).join(" "));
     whole.hidden = !TREES.includes(format.value);
   }
 
@@ -58,10 +72,10 @@ export function exportDialog(duel, line) {
   }
   ask(
     "Export",
-    "Download",
+    line.head.private ? "Download as referee" : "Download",
     submit,
     field("Format", format),
-    field("As seen by", seat, "The file holds what this seat may see."),
+    field("As seen by", seat),
     whole,
     warning,
   );

@@ -9,15 +9,33 @@ import { visit } from "./route.js";
 import { sit } from "./seats.js";
 
 const FRESH = ["fresh", "Fresh: duellog rolls from a new seed"];
+const [MADE_PRIVATE, STAYS_PRIVATE] = [
+  "While this duel is in play, a fork on the same dice is private, and so is one with a hidden card or choice. A private fork has only the referee's seat.",
+  "This duel is private, and so is a fork that holds any of the same secrets.",
+];
 
+/** The first sends no `dice`: only the server knows whether the seed is public. */
 function diceFor({ seeded, fighters }) {
-  if (!seeded.length) return [["same", "The same: people type them"], FRESH];
+  if (!seeded.length) return [["", "As they were: people type them"], FRESH];
   const mixed = seeded.length < Object.keys(fighters).length;
   const same = mixed ? "duellog's rolls come again, and people type theirs" : "the same rolls come again";
-  return [["same", `The same: ${same}`], FRESH, ["table", "Table: people type them"]];
+  return [
+    ["", "New, unless the seed is public"],
+    ["same", `The same: ${same}`],
+    FRESH,
+    ["table", "Table: people type them"],
+  ];
 }
 
-export function forkDialog(duel, rules, { step, sheets, house_rules: now }, instead = "") {
+/** Whoever goes on against a bot must not see its secrets unasked. With no seat, the page asks for one. */
+function seatIn(fork, seat) {
+  if (seat === "referee") return seat;
+  if (fork.private) return null;
+  if (!Object.keys(fork.bots).length) return "referee";
+  return own(fork.fighters, seat) && !own(fork.bots, seat) ? seat : null;
+}
+
+export function forkDialog(duel, line, rules, { step, sheets, house_rules: now }, instead = "") {
   const [name, dice, follow] = [
     text({ maxlength: 60, placeholder: "optional" }),
     select(diceFor(step.position)),
@@ -44,13 +62,14 @@ export function forkDialog(duel, rules, { step, sheets, house_rules: now }, inst
     })),
   ];
   const changed = changes(groups, "Change a rule or a sheet");
+  const privacy = line.head.private ? STAYS_PRIVATE : !line.head.outcome && MADE_PRIVATE;
 
   async function submit() {
     const set = groups.slice(1).map((group) => [group.label, changed.values(group)]);
     const body = {
       at: step.step,
       name: name.value.trim() || null,
-      dice: dice.value,
+      dice: dice.value || undefined,
       then: then.value.trim() ? [then.value] : [],
       rules: changed.values(groups[0]),
       set: Object.fromEntries(set.filter(([, keys]) => Object.keys(keys).length)),
@@ -58,9 +77,8 @@ export function forkDialog(duel, rules, { step, sheets, house_rules: now }, inst
     };
     const fork = await duel.act("the fork", "fork", body);
     keepLinks(fork.id, fork.links);
-    // Whoever goes on against a bot must not see its secrets.
-    const playing = own(fork.fighters, duel.seat) && !own(fork.bots, duel.seat);
-    sit(fork.id, playing && Object.keys(fork.bots).length ? duel.seat : "referee");
+    const seat = seatIn(fork, duel.seat);
+    if (seat) sit(fork.id, seat);
     const stopped = fork.followed?.stopped_at;
     visit({
       duel: fork.id,
@@ -79,6 +97,7 @@ export function forkDialog(duel, rules, { step, sheets, house_rules: now }, inst
     submit,
     field("Name", name),
     field("Dice", dice),
+    privacy && h("p.hint", privacy),
     h(
       "div",
       { "data-draft": instead },

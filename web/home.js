@@ -2,10 +2,11 @@
 
 import { act } from "./actions.js";
 import { call } from "./api.js";
+import { Duel } from "./client.js";
 import { fill, h, icon, svg } from "./dom.js";
 import { figure } from "./figure.js";
 import { button, select, sure, text, toggle } from "./forms.js";
-import { drop, keepLinks, keys, ownersKey } from "./keyring.js";
+import { drop, keepLinks, keys, keysFor, ownersKey } from "./keyring.js";
 import { billing } from "./line.js";
 import { hasLook, lookOf } from "./looks.js";
 import { notifyButton } from "./notify.js";
@@ -13,9 +14,10 @@ import { chip } from "./pieces.js";
 import { remote } from "./remote.js";
 import { masthead } from "./replay.js";
 import { href, visit } from "./route.js";
+import { taken } from "./seats.js";
 import { againstABot } from "./starting.js";
 import { device, tab } from "./storage.js";
-import { standing } from "./tree.js";
+import { familyOf, standing } from "./tree.js";
 
 const MOST_LINKED = 30;
 // Milliseconds after the last key. A search may read every duel's summary.
@@ -106,6 +108,8 @@ async function linkedEntry({ duel, token }, signal) {
     return entry({ ...position, fighters: Object.keys(position.fighters), base: position.scene.variant?.of });
   } catch (error) {
     if (error.unreached) throw error;
+    // A duel refuses its own link only while it is private.
+    if (error.status === 403) return h("li.notice", h("a", { href: href({ duel }) }, error.message));
     if (error.status !== 401)
       return h("li.error", h("a", { href: href({ duel }) }, `Duel ${duel}`), `: ${error.message}`);
     drop(token);
@@ -114,16 +118,25 @@ async function linkedEntry({ duel, token }, signal) {
   }
 }
 
+/** A private fork has no link, and gains none when it opens. Its referee finds it in its relative's tree. */
+async function unlinkedEntries(duels, signal) {
+  const hosts = duels.flatMap(({ duel }) => keysFor(duel, "referee"));
+  // A link that fails has an entry of its own to say so.
+  const family = (key) => familyOf(new Duel(key, key.duel, key.seat), signal).catch(() => []);
+  const lines = new Map((await Promise.all(hosts.map(family))).flat().map((each) => [each.id, each]));
+  for (const { duel } of keys()) lines.delete(duel);
+  return [...lines.values()].filter((each) => each.private || taken(each.id).length).map(entry);
+}
+
 function guestPage(signal) {
   const mine = () =>
     keys().filter((key, index, all) => all.findIndex((other) => other.duel === key.duel) === index);
   const list = h("ul.duels");
-  const ask = (wanted) =>
-    Promise.all(
-      mine()
-        .slice(0, MOST_LINKED)
-        .map((key) => linkedEntry(key, wanted)),
-    );
+  async function ask(wanted) {
+    const duels = mine().slice(0, MOST_LINKED);
+    const linked = duels.map((key) => linkedEntry(key, wanted));
+    return (await Promise.all([...linked, unlinkedEntries(duels, wanted)])).flat();
+  }
   const show = (entries) =>
     fill(list, entries.some(Boolean) ? entries : h("li.hint", "Your links have been replaced."));
   const listing = remote("your duels", ask, { show, signal });
@@ -135,7 +148,7 @@ function guestPage(signal) {
           "p",
           "Open the link that your referee sent you. If this server is yours, open the one that ",
           h("code", "duellog serve"),
-          " printed.",
+          " gave you.",
         ),
       );
   return { elements: [masthead("#"), body], shown: listing.load };

@@ -13,6 +13,8 @@ import { device } from "./storage.js";
 
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 const KEEP = "Keep a copy of your link: a browser may forget it, as Safari does after a week away.";
+const REPLACING =
+  "Replacing a link also revokes every link that was made through it. Replacing the referee's gives an unfinished duel a new seed.";
 
 /** A seat's link as {url, qr}, or null if this browser has none that works. */
 async function linkOf(duel, seat, signal) {
@@ -28,12 +30,13 @@ async function linkOf(duel, seat, signal) {
 }
 
 /** Copies the address of a step, with no token but a spectator's. */
-export async function share(duel, step) {
+export async function share(duel, line, step) {
   try {
-    const watching = await linkOf(duel, "spectator");
+    const watching = !line.head.private && (await linkOf(duel, "spectator"));
     if (watching) return copy(`${watching.url}&step=${step}`, "Copied a spectator's link to this step.");
     const [base] = (await call(duel.key.token, "me/link")).url.split("#");
-    copy(base + href({ duel: duel.id, step }), "Copied. It opens for those who have a link to this duel.");
+    const whom = line.head.private ? "may see this private duel" : "have a link to this duel";
+    copy(base + href({ duel: duel.id, step }), `Copied. It opens for those who ${whom}.`);
   } catch (error) {
     toast(`Nothing was copied. ${error.message}`);
   }
@@ -162,6 +165,7 @@ export function linksDialog(duel, line) {
   dialog(
     duel.host ? "Links" : "Your link",
     h("p.hint", "Whoever has a link has its seat, so hand each over privately. ", KEEP),
+    duel.host && h("p.hint", REPLACING),
     h(
       "ul.links.acts",
       seats.map((seat) => row(duel, line, seat, onlink, links)),

@@ -23,7 +23,8 @@ async function takeToken({ token, ...asked }, signal) {
   keep({ duel, seat, token });
   signal.throwIfAborted();
   asked.duel ??= duel;
-  if (asked.duel) {
+  // The owner may be playing, so is asked for a seat unless the link names one.
+  if (asked.duel && (duel !== null || asked.as)) {
     const refereeing = referees({ duel, seat });
     asked.seat = refereeing ? (asked.as ?? "referee") : seat;
     sit(asked.duel, asked.seat);

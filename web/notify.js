@@ -55,7 +55,7 @@ function notifyDialog(duel, names) {
     fill(list, found.filter((each) => each.duel === duel).map(row));
     if (!found.some((each) => each.paused)) return fill(pause);
     const why = h("p", "This store is a copy, so the addresses that came with it are paused.");
-    fill(pause, why, button("Resume", resume));
+    fill(pause, h(".notice.paused", why, button("Resume", resume)));
   }
 
   const addresses = remote("the addresses", (signal) => ask("notify", { query: { duel }, signal }), {

@@ -4,7 +4,7 @@ import { fill, h } from "./dom.js";
 import { Line } from "./line.js";
 import { heading, masthead, replay } from "./replay.js";
 import { href, place } from "./route.js";
-import { branches, labelOf, tree } from "./tree.js";
+import { PRIVATE, branches, labelOf, labels, tree } from "./tree.js";
 
 const ONLY_DICE = ["Forked", "Committed", "DiceChanged", "DiceKnown"];
 
@@ -57,8 +57,13 @@ async function open(id, signal) {
     panes: me && { Variations: tree(file.family, id, { offline: true }) },
     signal,
   });
-  const details = [me?.parent && labelOf(me), line.head.ruleset, id, `as ${duel.seat}`];
-  fill(document.body, masthead(null, heading(line.title, ...details), view.badge), view.element);
+  const details = [me?.parent && labelOf(me), line.head.ruleset, id, `as ${duel.seat}`, ...labels(line.head)];
+  fill(
+    document.body,
+    masthead(null, heading(line.title, ...details), view.badge),
+    line.head.private && h("p.notice", PRIVATE, " Do not pass this file to that duel's players."),
+    view.element,
+  );
   const status = h(
     "p.freshness",
     "This verdict dates from the export. The file does not check itself again.",

@@ -8,6 +8,7 @@ import { chip } from "./pieces.js";
 import { masthead } from "./replay.js";
 import { become } from "./route.js";
 import { seatsOpen, sit } from "./seats.js";
+import { PRIVATE } from "./tree.js";
 
 const MEANINGS = {
   referee: "sees every secret, and makes rulings",
@@ -34,14 +35,16 @@ export function seatPage({ duel, line, lost }, asked) {
     );
   document.title = `${line.title} · duellog`;
   const seats = h(".seats.acts", { role: "group", "aria-label": "Seats" }, seatsOpen(duel, line).map(option));
-  const page = message("Which seat is yours?", h("p", lost || line.title), seats);
+  const page = line.head.private
+    ? message("Sit as referee?", h("p", line.title), h("p", PRIVATE, " Its referee sees them."), seats)
+    : message("Which seat is yours?", h("p", lost || line.title), seats);
   return { elements: [masthead("#"), page], shown: steady };
 }
 
 /** `here()` is where the page is. A seat that shows more of a duel in play is taken only on purpose. */
 export function seatPicker(duel, line, here) {
   const seats = seatsOpen(duel, line);
-  if (!duel.host && seats.every((seat) => [duel.seat, "spectator"].includes(seat)))
+  if (line.head.private || (!duel.host && seats.every((seat) => [duel.seat, "spectator"].includes(seat))))
     return chip(`as ${duel.seat}`, `seat ${line.colour(duel.seat)}`);
 
   async function onchange() {

@@ -8,7 +8,7 @@ import { device, tab } from "./storage.js";
 const NO_LINK =
   "This browser has no link to that duel.\nOpen the one that you were sent. Safari forgets them after a week away.";
 
-const taken = (duel) => device.get(`seats ${duel}`, []);
+export const taken = (duel) => device.get(`seats ${duel}`, []);
 
 /** Only for what the user has asked for in so many words. */
 export function sit(duel, seat) {
@@ -56,19 +56,28 @@ async function from(seat, id) {
 /** The seats that this browser could take. A bot's is not one. */
 export const seatsOpen = (duel, line) =>
   [...Object.keys(line.head.fighters), "spectator", "referee"]
+    .filter((seat) => seat === "referee" || !line.head.private)
     .filter((seat) => duel.host || seat === "spectator" || keysFor(duel.id, seat).length)
     .filter((seat) => seat === duel.seat || !own(line.head.bots, seat));
 
-/** The duel and its line from the chosen seat. Else they are a spectator's, and `ask` says to ask for one. */
+/** A private duel has only the referee's seat. It has no links, so a key to one of its relatives opens it. */
+async function unseated(id) {
+  const watching = await from("spectator", id);
+  const refereeing = watching.refusal && (await from("referee", id));
+  return refereeing?.line?.head.private ? refereeing : watching;
+}
+
+/** The duel and its line from the chosen seat, or else a spectator's. With `ask`, ask for one before showing it. */
 export async function open(id, named) {
   const seat = chosen(id, named);
   const seated = seat && (await from(seat, id));
   // The address may have had its name in place of its id.
   if (seated?.duel && seated.duel.id !== id) sit(seated.duel.id, seat);
   if (seated?.duel) return (tab.set(`seat ${id}`, seat), seated);
-  const { duel, line, refusal } = await from("spectator", id);
+  const { duel, line, refusal } = await unseated(id);
   if (refusal) throw seated?.refusal ?? refusal;
   if (duel.id !== id) return open(duel.id, named);
+  if (line.head.private) return { duel, line, ask: true };
   const lost = seat && `This browser has no working link for ${seat}.`;
   return { duel, line, lost, ask: Boolean(lost) || (!line.head.outcome && seatsOpen(duel, line).length > 1) };
 }

@@ -1,15 +1,29 @@
 // The tree of variations.
 
 import { verdict } from "./board.js";
-import { h, icon } from "./dom.js";
+import { h, icon, listed } from "./dom.js";
 import { chip } from "./pieces.js";
 import { href } from "./route.js";
 
 const DEEPEST = 8;
 
 export const labelOf = (listing) => listing.name ?? (listing.parent ? `Fork ${listing.id}` : "Main line");
-export const standing = (listing) =>
-  listing.outcome ? chip(verdict(listing.outcome)) : chip("in play", "good");
+export const PRIVATE =
+  "This duel is private: it holds another duel's secret dice, cards or choices, until that one ends or reveals them.";
+export const privacy = (listing) => listing.private && h("span.chip.warn", { title: PRIVATE }, "private");
+export const standing = (listing) => [
+  listing.outcome ? chip(verdict(listing.outcome)) : chip("in play", "good"),
+  privacy(listing),
+];
+
+/** What a heading says of a position's secrets. */
+export function labels(position) {
+  const known = ["dice", "cards"].filter((each) => position[`known_${each}`]);
+  return [
+    position.private && h("span", privacy(position)),
+    known.length > 0 && `played with known ${listed(known)}`,
+  ];
+}
 
 export async function familyOf(duel, signal) {
   const family = [];
@@ -25,7 +39,7 @@ export function branches(family, step) {
   const leaves = (each) =>
     each.parent === (step.forks.at(-1)?.duel ?? step.duel) && each.forked_at === step.step;
   const link = (each) => h("a", { href: href({ duel: each.id, step: step.step + 1 }) }, labelOf(each));
-  return family.filter(leaves).map((each) => h("p.aside", icon("fork"), link(each)));
+  return family.filter(leaves).map((each) => h("p.aside", icon("fork"), link(each), privacy(each)));
 }
 
 export function tree(family, current, { offline = false } = {}) {
@@ -47,7 +61,7 @@ export function tree(family, current, { offline = false } = {}) {
         ".about",
         listing.parent && icon("fork"),
         h("a", { href: href({ duel: listing.id }) }, label),
-        standing(listing),
+        h(".chips", standing(listing)),
         here ? h("small", "this line") : offline ? h("span") : compare,
       ),
       h("span.reach", { vars: { from: (listing.forked_at ?? 0) / longest, to: listing.step / longest } }),

@@ -8,6 +8,9 @@ import os
 
 import pytest
 
+from duellog import DuelLog
+from duellog.api import repository_of
+from duellog.store import addresses
 from support.page import lose_answers, moves_on, press
 from support.receiver import SECRET, Receiver
 
@@ -59,7 +62,7 @@ def test_one_click_starts_a_duel_with_a_bot_which_is_played_to_its_end(server, v
 
 
 def test_the_form_offers_a_stored_fighter_with_his_wounds_and_a_bot(server, visit, expect):
-    first = server.new("heroic", [{"from": "Koll", "name": "Aldric"}, {"from": "Ogre"}])
+    first = server.new("heroic", [{"from": "Koll@ready-made", "name": "Aldric"}, {"from": "Ogre"}])
     assert first.do("referee", "referee: set Aldric con 7", "Ogre: yield").status_code == 200
     page = visit(f"{server.url}/#token={server.owner}&new=1")
     page.get_by_role("radio", name="Heroic Dueling").first.check()
@@ -77,7 +80,7 @@ def test_the_form_offers_a_stored_fighter_with_his_wounds_and_a_bot(server, visi
     assert now["sheets"][0] == was["sheets"][0] | {"armor": 4}
 
 
-def test_the_owner_adds_and_removes_an_address_which_the_browser_does_not_keep(server, visit, expect):
+def test_the_owner_adds_resumes_and_removes_an_address_which_the_browser_does_not_keep(server, visit, expect):
     duel = server.new()
     page = visit(f"{server.url}/#token={server.owner}&duel={duel.id}&as=spectator&links=1")
     with Receiver() as receiver:
@@ -90,6 +93,16 @@ def test_the_owner_adds_and_removes_an_address_which_the_browser_does_not_keep(s
         expect(page.locator(".addresses li")).to_contain_text("json://… Bo's turns")
         expect(page.get_by_label("Address")).to_have_value("")
         assert SECRET not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+        # As a backup leaves it.
+        with DuelLog(server.db) as log, repository_of(log).store.writing(addresses.ADDRESSES) as tx:
+            addresses.pause_all(tx)
+        press(page.get_by_role("dialog", name="Notifications"), "Close")
+        press(page, "Notifications")
+        expect(page.locator(".addresses li")).to_contain_text("paused")
+        press(page, "Resume")
+        press(page, "Resume them")
+        expect(page.get_by_text("paused")).to_have_count(0)
         lost = lose_answers(page, "remove")
         press(page, "Remove")
         press(page, "Remove it")
@@ -99,7 +112,7 @@ def test_the_owner_adds_and_removes_an_address_which_the_browser_does_not_keep(s
 
 
 def test_the_form_tells_a_ready_made_fighter_from_a_stored_one_and_asks_about_a_low_ac(server, visit, expect):
-    first = server.new("heroic", [{"from": "Koll", "armor": 1}, {"from": "Ogre"}])
+    first = server.new("heroic", [{"from": "Koll@ready-made", "armor": 1}, {"from": "Ogre"}])
     assert first.do("referee", "Ogre: yield").status_code == 200
     page = visit(f"{server.url}/#token={server.owner}&new=1")
     other = page.get_by_role("region", name="Fighter 2")

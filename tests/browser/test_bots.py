@@ -2,7 +2,7 @@
 
 import re
 
-from support.page import press
+from support.page import press, take_seat
 
 
 def as_owner(server, visit, expect):
@@ -26,7 +26,7 @@ def test_a_fork_of_a_duel_with_a_bot_keeps_the_persons_seat(server, visit, expec
 
 
 def test_the_form_offers_every_page_of_fighters_and_duellog_rolls_for_a_bot(server, visit, expect):
-    server.new("heroic", [{"from": "Koll", "name": "Zzz"}, {"from": "Ogre", "name": "Zzzz"}])
+    server.new("heroic", [{"from": "Koll@ready-made", "name": "Zzz"}, {"from": "Ogre", "name": "Zzzz"}])
     page = as_owner(server, visit, expect)
 
     def short_first_page(route):
@@ -52,3 +52,13 @@ def test_the_form_opens_though_the_stored_fighters_cannot_be_listed(server, visi
     page.goto(f"{server.url}/#new=1")
     expect(page.get_by_text("No stored fighter can be offered. It is damaged.")).to_be_visible()
     expect(page.get_by_role("button", name="Begin")).to_be_visible()
+
+
+def test_the_owner_is_asked_before_a_bots_hand_is_shown(server, visit, expect):
+    duel = server.new(bots={"Bo": "random"})
+    page = visit(f"{server.url}/#token={server.owner}&duel={duel.id}&step=0")
+    take_seat(page, "spectator")
+    assert duel.do("Ana", "yield").is_success
+    press(page, "Fork here")
+    press(page.get_by_role("dialog"), "Fork")
+    expect(page.locator("h1")).to_have_text("Which seat is yours?")

@@ -118,7 +118,7 @@ def test_who_has_yielded_has_no_buttons_and_a_long_name_fits_a_phone(server, vis
 
     page.goto(duel.links["referee"])
     press(page, "Fork here")
-    expect(page.locator("dialog option").first).to_have_text("The same: people type them")
+    expect(page.locator("dialog option").first).to_have_text("As they were: people type them")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.goto(f"{server.url}/#duel={duel.id}&compare={duel.fork('referee', 3).id}")
     expect(page.locator(".column .step").first).to_be_visible()
@@ -127,7 +127,7 @@ def test_who_has_yielded_has_no_buttons_and_a_long_name_fits_a_phone(server, vis
     sees(page.locator(".parting tr").last)
 
 
-def test_orders_are_shown_and_filled_in_and_a_reveal_gives_its_notice(server, visit, expect):
+def test_orders_are_shown_and_filled_in_and_a_ruling_gives_its_notice(server, visit, expect):
     duel = server.new()
     ana = visit(duel.links["Ana"])
     field, orders = ana.get_by_label("Your answers"), ana.locator(".orders")
@@ -142,11 +142,18 @@ def test_orders_are_shown_and_filled_in_and_a_reveal_gives_its_notice(server, vi
     assert duel.do("referee", "referee: note a", "referee: undo 2").is_success
     expect(orders).to_have_text("Your orders: play 5hAn undo has suspended them until you next act.")
 
-    duel.fork("referee", 2)
     referee = visit(duel.links["referee"], phone=True, size=SMALL_PHONE)
     expect(referee.locator(".orders li")).to_contain_text(["Ana's orders: play 5h", "Bo's orders: play 2c"])
     referee.get_by_role("button", name="Ruling").tap()
     referee.get_by_role("dialog").get_by_label("Ruling").select_option("reveal")
     referee.get_by_role("button", name="Rule", exact=True).tap()
     press(referee, "Reveal")
-    sees(referee.get_by_text("its dice are now known too"))
+    expect(ana.get_by_role("region", name="Bo", exact=True).locator(".card:not(.down)")).to_have_count(5)
+
+    referee.goto(server.new("heroic", [{"from": "Knight", "name": "Kay"}, {"from": "Ogre"}]).links["referee"])
+    expect(referee.locator("h1")).to_contain_text("Kay")
+    referee.get_by_role("button", name="Ruling").tap()
+    referee.get_by_role("dialog").get_by_label("Ruling").select_option("line")
+    referee.get_by_role("textbox", name="Line").fill("referee: set Kay damage 3")
+    referee.get_by_role("button", name="Rule", exact=True).tap()
+    sees(referee.get_by_text("damage 3 is flat"))

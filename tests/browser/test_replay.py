@@ -59,8 +59,7 @@ def test_an_amended_duel_is_compared_by_the_steps_that_stand(server, visit, expe
     duel = server.example("koll")
     assert duel.post("referee", "/amend", step=37, line="Fell Beast: roll 2").is_success
     fork = duel.fork("referee", 39)
-    page = visit(f"{server.url}/#token={server.owner}")
-    page.goto(f"{server.url}/#duel={duel.id}&compare={fork.id}")
+    page = visit(f"{server.url}/#token={server.owner}&duel={duel.id}&compare={fork.id}")
     expect(page.locator(".heading")).to_contain_text("part at step 37, which is step 52 of Main line")
     expect(page.locator(".column .told")).to_contain_text(["damage: 2", "damage: 5"])
 

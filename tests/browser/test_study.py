@@ -69,7 +69,7 @@ def test_a_fighter_comments_and_speaks_and_others_see_it_as_text(server, visit, 
     expect(watching.locator(".step").last).to_contain_text("meanwhile")
 
 
-def test_the_export_starts_on_the_seat_whose_copy_comes_back_and_csv_suits_excel(server, visit, expect):
+def test_the_export_starts_on_the_spectators_copy_and_csv_suits_excel(server, visit, expect):
     duel = server.new(title="Zoë at dusk")
     fork = duel.fork("referee", 0)
     page = visit(duel.links["referee"])
@@ -77,8 +77,9 @@ def test_the_export_starts_on_the_seat_whose_copy_comes_back_and_csv_suits_excel
     seat, warning = page.get_by_label("As seen by"), page.get_by_role("dialog").locator(".notice")
     expect(seat).to_have_value("spectator")
     page.get_by_label("Format").select_option("duel")
-    expect(seat).to_have_value("referee")
-    expect(warning).to_be_hidden()
+    expect(seat).to_have_value("spectator")
+    expect(warning).to_contain_text("hidden from a spectator. The referee's copy has them: choose it above.")
+    expect(warning).to_contain_text("--with-secrets")
     seat.select_option("Ana")
     expect(warning).to_contain_text("hidden from Ana")
     page.get_by_label("Format").select_option("jsonl")
