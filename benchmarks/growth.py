@@ -202,10 +202,6 @@ def by_undos(new_store):
             undos = timed(log.do, fork, *["referee: undo"] * 100, clock=time.process_time)
         return {"100 undos in one do, CPU ms": undos}
 
-    with DuelLog(where) as log:
-        # So that the parent, which is live, does not keep its finished forks from being public.
-        for duel in duels:
-            log.do(duel, "referee: reveal")
     table("steps in a finished duel", sizes, interleaved(3, duels, measure))
 
 
