@@ -26,7 +26,8 @@ def left_out(view: SeatView, format: str, *, with_secrets: bool, tree: bool) -> 
 
 def _hidden(view: SeatView, format: str, tree: bool) -> Iterator[str]:
     stream = view.stream
-    sealed = {each.fighter is None for each in view.records() if each.sealed}
+    first = stream.outline().guest_fork_at + 1
+    sealed = {not e.fighter for e in view.records() if e.sealed and (e.fighter or e.record.step >= first)}
     yield from ["hidden cards or choices"] * (False in sealed) + ["private notes"] * (True in sealed)
     # A guest's fork gains none of its parent's, and must not learn that there are any.
     refereed = SeatView(stream, REFEREE).refereed

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ...commands.names import find_name, name_key
 from ...commands.questions import MoveQuestion
-from ...errors import Damaged, MalformedInput, NotFound, expect_type, quote
+from ...errors import Damaged, MalformedInput, NotFound, RuleSetError, expect_type, quote
 from ...events.common import Event, SecretEvent
 from ...events.inputs import REFEREE, SPECTATOR, FighterInput, Input
 from ...events.table import Hidden, SecretNoted
@@ -151,8 +151,8 @@ class SeatView:
         view = cls(stream, seat)
         if seat is None:
             view.seat = REFEREE
-            # What is left of a damaged duel can still be shown.
-            with suppress(Damaged):
+            # The steps before one that cannot be read can still be shown.
+            with suppress(Damaged, RuleSetError):
                 view.seat = host_seat(stream.now.game.names, stream.now.bots, view.private)
         return view
 
@@ -165,7 +165,7 @@ class SeatView:
     def public(self) -> bool:
         """It is over, and hides nothing but private notes."""
         stream = self.stream
-        return self.published.get(stream.duel, -1) >= stream.head.step and stream.now.game.outcome is not None
+        return stream.now.game.outcome is not None and self.published.get(stream.duel, -1) >= stream.now.step
 
     def _seen(self, steps: Iterable[Decoded], outline: Outline) -> Iterator[Seen]:
         published = self.published

@@ -90,7 +90,7 @@ def test_a_copy_that_renames_a_stored_duel_says_so(log, stored_koll):
 def test_jsonl_moves_a_duel_with_its_ancestors_and_their_hashes(log, other_log, stored_koll):
     child = log.fork("koll", 35, then="Koll: roll 15", name="child").id
     grandchild = log.fork(child, 36, then="Koll: pass").id
-    assert other_log.import_text(log.export(grandchild, "jsonl")).id == grandchild
+    assert other_log.import_text(log.export(grandchild, "jsonl", seat="referee")).id == grandchild
     assert other_log.tree(grandchild) == log.tree(grandchild)
     for duel in ("koll", "child", grandchild):
         assert other_log.audit(duel) == log.audit(duel)

@@ -95,7 +95,7 @@ def test_forks_imports_and_simulated_duels_are_silent_without_an_address_of_thei
     silent = [
         log.fork(live, 0).id,
         log.import_text(log.export(live)).id,
-        log.import_text(other_log.export(start(other_log), "jsonl")).id,
+        log.import_text(other_log.export(other_log.new("heroic", ["Koll", "Ogre"]).id, "jsonl")).id,
     ]
     log.store_simulated(EXAMPLES / "koll.duel")
     for duel in silent:
@@ -244,6 +244,8 @@ def test_an_address_is_never_shown_again_and_a_backup_keeps_it(log, receiver, tm
     assert SECRET not in repr([said, shown, list(log.follow()), caplog.text])
     log.do(duel, "Koll: push 0")
     with DuelLog(log.backup(tmp_path / "copy.db").to) as copy:
+        assert copy.announce() == 0
+        copy.resume_addresses()
         assert copy.announce() == 1
     ok("notify", "--remove", said[2].json[0]["id"])
     assert ok("notify", "--send").out == "Sent 0 messages.\n" and log.addresses() == []

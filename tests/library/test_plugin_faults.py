@@ -131,9 +131,14 @@ def test_a_career_with_nothing_else_names_the_missing_plug_in(log, visitor):
 def test_jsonl_needs_no_plug_in_and_still_keeps_a_live_seed(log, visitor):
     with registered(VISITING):
         live = log.do(log.new("visiting", PAIRS["heroic"], seed="sesame").id, "Koll: push 1").id
-        duels = [visitor, live, log.fork(visitor, 35).id, log.fork(live, 0, then="Koll: yield").id]
-        exports = [log.export(duel, "jsonl") for duel in duels]
-    assert [log.export(duel, "jsonl") for duel in duels] == exports
+        duels = [
+            visitor,
+            live,
+            log.fork(visitor, 35).id,
+            log.fork(live, 0, dice="same", then="Koll: yield").id,
+        ]
+        exports = [log.export(duel, "jsonl", seat="referee") for duel in duels]
+    assert [log.export(duel, "jsonl", seat="referee") for duel in duels] == exports
     assert ['"seed"' in each for each in exports] == [True, False, True, False]
     assert "sesame" in log.export(live, "jsonl", with_secrets=True)
     assert "no rule set 'visiting'" in refusal(NotFound, log.export, live, "jsonl", seat="Fell Beast")
@@ -205,14 +210,14 @@ def test_without_a_working_upcast_the_message_says_what_is_missing(log):
     with registered(replace(SECOND, upcast={})):
         said = refusal(StoreError, log.show, duel)
         assert "hashes hold" in said and "version 1" in said and "upcast" in said
-        assert '"who"' in log.export(duel, "jsonl")
+        assert '"who"' in log.export(duel, "jsonl", seat="referee")
     with registered(replace(SECOND, upcast={1: lambda event: event["nothing"]})):
         assert "fail to upcast step 0 from version 1: KeyError" in refusal(RuleSetError, log.show, duel)
         assert log.audit(duel).rules == "unchecked"
 
 
 def test_a_forgery_that_trips_up_duellog_is_not_put_down_to_the_plug_in(log, tmp_path, visitor):
-    rows = rows_of(log, visitor)
+    rows = rows_of(log, visitor, seat="referee")
     rows[3]["input"] = {"type": "undo", "step": 1, "known": False}
     (file := tmp_path / "forged.jsonl").write_text(as_jsonl(rehashed(rows)))
     with registered(VISITING):

@@ -150,7 +150,7 @@ def test_a_step_that_the_duel_lacks_is_refused(log, stored_koll, step):
         (lambda log: log.do("koll", ["referee: note a"]), "a line must be str"),
         (lambda log: log.show(log.show("koll")), "must be str, not Position"),
         (lambda log: log.show("koll", at="5"), "a step must be int"),
-        (lambda log: log.show("koll", seat=None), "a seat must be str"),
+        (lambda log: log.show("koll", seat=1), "a seat must be str"),
         (lambda log: log.fork("koll", 3, rules=["round_limit=3"]), "rules must be Mapping"),
     ],
 )

@@ -75,7 +75,7 @@ def test_starting_wounds_survive_exports_forks_and_checks(log, other_log, rulese
         other_log.import_text(log.export("next", each, with_secrets=True)) for each in ("duel", "jsonl")
     ]
     assert [other_log.replay(each.id)[0].events[0]["wounds"] for each in copies] == [wounds, wounds]
-    fork = log.fork("next", 0, rules={"round_limit": 5})
+    fork = log.fork("next", 0, dice="same", rules={"round_limit": 5})
     assert fork.status == made.status != log.new(rematch="bridge").status
     assert log.audit(fork.id).ok and log.check("next", at=0, examples=2, seed=1, keep=False).ok
 

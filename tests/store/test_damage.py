@@ -124,7 +124,7 @@ def test_a_deleted_duel_is_noticed_by_what_it_leaves(database, log, left):
     with log._repository.store.writing(duel) as tx:
         tx.insert(tables.tokens, [(duel, "Koll", 0, "d", "t", "c")] * (left == "tokens"))
     database.unguard()
-    for table in (tables.steps, tables.comments, *tables.DERIVED):
+    for table in (tables.steps, tables.comments, tables.seed_owners, *tables.DERIVED):
         database.sql(f"DELETE FROM {table.name} WHERE duel_id = ?", duel)
     for _ in range(2):
         told = " ".join(each.message for each in problems(log))

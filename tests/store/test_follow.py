@@ -34,7 +34,7 @@ def assert_whole_and_in_order(records, database):
         if each.duel in heads:
             assert each.step == heads[each.duel] + 1
         else:
-            assert each.step <= heads[each.parent] if each.parent else each.step == 0
+            assert each.step <= heads[each.parent] if each.input["type"] == "fork" else each.step == 0
         heads[each.duel] = each.step
 
 
@@ -190,7 +190,7 @@ def test_damage_stops_a_follower_just_there(database, log, damage):
 def test_the_numbers_show_that_a_whole_duel_was_removed(database, log):
     gone, _ = live(log), live(log)
     database.unguard()
-    for table in ("steps", "duellog_comments", "summaries", "entrants", "step_facts"):
+    for table in ("steps", "duellog_comments", "duellog_seed_owners", "summaries", "entrants", "step_facts"):
         database.sql(f"DELETE FROM {table} WHERE duel_id = ?", gone)
     assert [each.message for each in problems(log)] == [
         "A record that was given a sequence number is missing."
@@ -230,7 +230,7 @@ def test_a_backup_keeps_the_numbers_and_an_import_gets_new_ones(database, log, k
     with other.open() as there:
         live(there)
         for _ in range(2):
-            there.import_text(log.export(ids[2], "jsonl"))
+            there.import_text(log.export(ids[2], "jsonl", seat="referee"))
         assert_whole_and_in_order(list(there.follow()), other)
 
 

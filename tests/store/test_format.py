@@ -56,9 +56,11 @@ def holds(now, then):
 
 def check_and_continue(log, duel, expected):
     position, steps = log.show(duel), log.replay(duel, positions=True)
-    # These releases did not label another choice after an undo.
-    foreseen = {"known_dice": True} if position.name == "heroic" else {}
-    assert holds(json.loads(json.dumps(to_builtins(position))), expected["position"] | foreseen)
+    if position.name == "heroic":
+        # These releases gave a con that was raised past the sheet's as its own maximum.
+        for sheet in log.sheets(duel).sheets:
+            expected["position"]["fighters"][sheet["name"]]["max_con"] = sheet["con"]
+    assert holds(json.loads(json.dumps(to_builtins(position))), expected["position"])
     assert [step.step for step in steps] == [*range(position.step + 1)]
     assert steps[-1].position == position
     audit = log.audit(duel, head=expected["head"])

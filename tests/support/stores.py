@@ -223,7 +223,7 @@ def fill(log):
         ledgers.keep(tx, tables.token_issuers, fork, "e" * 64, "d" * 64)
         # No step commits to this, so these rows say nothing of any secret.
         ledgers.keep(tx, tables.seed_owners, cards, "c" * 64, 0)
-        ledgers.keep(tx, tables.holdings, fork, duel, "c" * 64, 0, 0, 0)
+        ledgers.keep(tx, tables.holdings, cards, duel, "c" * 64, 0, 0, 0)
         ledgers.keep_repair(tx, cards, "nothing was wrong.")
         Allowance((duel, "Koll"), LinkLimits()).charge(tx, 10, fork)
         # No service has this scheme, so nothing is ever sent to it.
