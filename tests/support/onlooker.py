@@ -1,156 +1,183 @@
-"""Judges what a seat has been given, by docs/dice.md. It knows the store only by its exports."""
+"""What is public by the rules in docs/dice.md, worked out from a store's records alone.
 
-import hashlib
-import hmac
+It shares no code with the product's own answer, and knows no clock.
+"""
 
-from msgspec import Struct
+import json
+from hashlib import sha256
 
-from duellog import Forbidden, Refusal
-from support.twins import DECK, SEED
+from msgspec import Struct, field
 
-LEAK, UNLABELLED, TURNED_SECRET, WITHHELD = "leak", "unlabelled", "turned secret", "withheld"
+_SECRET = ("CardsDrawn", "CardsKept", "BreakChosen", "PushChosen")
+#: An undo does not take these back, so a fork that follows may copy them even from a stretch that was undone.
+_LASTING = ("commit", "word", "bot")
 
 
 def commitment(seed):
-    return hashlib.sha256(f"duellog seed\n{seed}".encode()).hexdigest()
+    return sha256(f"duellog seed\n{seed}".encode()).hexdigest()
 
 
-def gives(seed, words, round, cards):
-    """Whether these cards come in this order from the top half of that round's deck."""
-
-    def place(card):
-        return hmac.digest(seed.encode(), "\n".join(["card", str(round), card, *words]).encode(), "sha256")
-
-    places = [sorted(DECK, key=place).index(card) for card in cards]
-    return places == sorted(places) and places[-1] < len(DECK) // 2
+class Seed(Struct, eq=False):
+    owner: "Duel"
+    public: bool = False
 
 
-class Line(Struct):
-    """One duel, as the seat has it and as the referee does."""
+class Row(Struct, eq=False):
+    """One record. If it has a hand or a choice, it is a secret of its `owner`."""
 
-    over: bool
-    #: It has seeded dice, and they are not labelled as known.
-    trusted: bool
-    #: Nothing in its own records says that its seed is known.
-    secret_dice: bool
-    in_force: str
-    seeds: set[str]
-    #: The hashes of its records, by what the seat is given of them.
-    open: set[str]
-    sealed: set[str]
-    #: Those that the rules have since disclosed.
-    disclosed: set[str]
-    #: By its record's hash, the commitment, words, round and cards of each seeded deal that is sealed.
-    deals: dict[str, tuple]
-    undos: int
-    may_fork: bool
+    owner: "Duel"
+    step: int
+    hash: str
+    author: str
+    input: dict
+    events: list[dict]
+    #: The row that play went on from. For an undo, that is the one that it returns to.
+    before: "Row | None"
+    #: The commitment in force after it.
+    commitment: str
+    #: The later rows in which the rules showed what it hid.
+    shown_by: list["Row"] = field(default_factory=list)
+
+    def has(self, *types):
+        return any(event["type"] in types for event in self.events)
+
+    def path(self):
+        row = self
+        while row:
+            yield row
+            row = row.before
+
+    @property
+    def published(self):
+        return self.step <= self.owner.public_until
+
+    @property
+    def public(self):
+        return self.published or any(each.owner is self.owner for each in self.shown_by)
+
+    def is_kept_from(self, seat):
+        if self.has("SecretNoted"):
+            return True
+        return self.has(*_SECRET) and self.input["fighter"] != seat and not self.public
+
+    def is_owed_to(self, seat, duel):
+        """A push that only another line of play has revealed is public, but need not be shown in this one."""
+        here = self.published or not self.shown_by or any(each in duel.rows for each in self.shown_by)
+        return not self.is_kept_from(seat) and (here or self.input["fighter"] == seat)
 
 
-def _may_fork(log, duel, seat):
-    try:
-        log.fork(duel, 0, set={"Nobody": {}}, by=seat)
-    except Refusal as refusal:
-        return not isinstance(refusal, Forbidden)
-    raise AssertionError("A fork has changed the sheet of a fighter who is not there.")
+class Duel(Struct, eq=False):
+    id: str
+    parent: "Duel | None" = None
+    #: Its ancestors' up to the fork, and then its own.
+    rows: list[Row] = field(default_factory=list)
+    public_until: int = -1
+    #: Other duels' rows and seeds, which were secret when it took them.
+    holds: set[Row | Seed] = field(default_factory=set)
 
+    @property
+    def head(self):
+        return self.rows[-1]
 
-def _read_line(twins, duel, seat, deals):
-    """`deals` are those that were read before."""
-    log, id = twins.logs[0], duel.ids[0]
-    end, seen = log.show(id, seat=seat), twins.rows(duel, 0, seat)
-    line = Line(
-        over=end.outcome is not None,
-        trusted=bool(end.seeded) and not end.known_dice,
-        secret_dice=True,
-        in_force="",
-        seeds=set(SEED.findall(str(seen))),
-        open={row["hash"] for row in seen if not row.get("sealed")},
-        sealed=set(),
-        disclosed=set(),
-        deals={},
-        undos=0,
-        may_fork=_may_fork(log, id, seat),
-    )
-    words, earlier = {}, []
-    for row in twins.rows(duel, 0, "referee"):
-        hash = row["hash"]
-        earlier.append(hash)
-        # A guest's fork hides the private notes even from its referee.
-        if hash not in line.open and row["input"] and row["input"]["type"] != "secret":
-            line.sealed.add(hash)
-        for event in row["events"]:
-            match event["type"]:
-                case "Opened" | "Committed":
-                    line.in_force, line.secret_dice = event["commitment"], True
-                case "DiceKnown" | "Revealed":
-                    line.secret_dice = False
-                case "WordGiven":
-                    words[event["fighter"]] = event["text"]
-                case "Undone":
-                    line.undos += 1
-                case "PushesRevealed":
-                    line.disclosed.update(earlier)
-                case "CardsDrawn" if hash in line.sealed and row["origin"] == "seeded":
-                    said = [words[name] for name in end.fighters if name in words]
-                    round = deals[hash][2] if hash in deals else log.show(id, at=row["step"] - 1).round
-                    line.deals[hash] = line.in_force, said, round, event["cards"]
-    return line
+    def at(self, step):
+        return next(row for row in reversed(self.rows) if row.step <= step)
+
+    @property
+    def over(self):
+        return any(row.has("DuelEnded") for row in self.head.path())
+
+    @property
+    def line(self):
+        """Itself and its ancestors."""
+        return [self, *(self.parent.line if self.parent else ())]
+
+    @property
+    def private(self):
+        """The duels whose secrets make it so."""
+        return {each.owner for each in self.holds if not each.public}
+
+    def is_refereed_from(self, other):
+        """A referee's link also opens the forks that a referee made."""
+        if self is other or not self.parent:
+            return self is other
+        made = next(row for row in self.rows if row.owner is self)
+        return made.author == "referee" and self.parent.is_refereed_from(other)
+
+    def hold(self, secrets):
+        self.holds |= {each for each in secrets if each.owner is not self and not each.public}
 
 
 class Onlooker:
-    """Remembers all that one seat has seen of the first twin."""
+    def __init__(self):
+        self.duels, self.seeds = {}, {}
 
-    def __init__(self, twins, seat):
-        self.twins, self.seat = twins, seat
-        self.lines, self.seen = {}, set()
+    def is_public(self, commitment):
+        return commitment in self.seeds and self.seeds[commitment].public
 
-    def look(self, changed, revealed=None, notice=""):
-        """Each broken promise, as its kind and in words. `revealed` is the duel that has just said so."""
-        before = dict(self.lines)
-        deals = {hash: deal for line in before.values() for hash, deal in line.deals.items()}
-        self.lines |= {duel: _read_line(self.twins, duel, self.seat, deals) for duel in changed}
-        for duel in changed:
-            if duel in before:
-                yield from self._taken_back(duel, before[duel], self.lines[duel])
-            if all(self.lines[each].over for each in duel.family) and not self.lines[duel].may_fork:
-                yield WITHHELD, f"The whole family of {duel.ids[0]} is over, and it is not public."
+    def take(self, records, brought=None):
+        """One request's records. An import publishes only the seeds, by commitment, that it has `brought`."""
+        rows = [self._add(record) for record in records]
+        for row in rows if brought is not None else ():
+            self._take_for_a_copy(row)
+        for row in rows:
+            duel = row.owner
+            if row.has("Revealed") or (row is duel.head and duel.over):
+                duel.public_until = row.step
+                for each in {earlier.commitment for earlier in duel.rows if earlier.step <= row.step}:
+                    if self.seeds[each].owner is duel and (brought is None or each in brought):
+                        self.seeds[each].public = True
 
-        lines = self.lines.values()
-        seeds = {seed for line in lines for seed in line.seeds} - self.twins.published
-        steps = {hash for line in lines for hash in line.open - line.disclosed} - self.seen
-        self.twins.published |= seeds
-        self.seen |= {hash for line in lines for hash in line.open}
-        if revealed:
-            # The referee may give away this much, and is told if another duel hangs on it.
-            own = self.lines[revealed]
-            meant = {seed for seed in seeds if commitment(seed) == before[revealed].in_force}
-            if not notice:
-                yield from self._leaks(meant, steps & own.open, besides=revealed)
-            seeds, steps = seeds - meant, steps - own.open
-        yield from self._leaks(seeds, steps)
-
-        public = set(map(commitment, self.twins.published))
-        for duel, line in self.lines.items():
-            if not line.over and line.trusted and line.in_force in public:
-                yield UNLABELLED, f"{duel.ids[0]} plays on a published seed, and does not say so."
+    def _add(self, record):
+        given, events = json.loads(record.input), json.loads(record.events)
+        if (duel := self.duels.get(record.duel_id)) is None:
+            duel = self.duels[record.duel_id] = Duel(record.duel_id, self.duels.get(record.parent))
+            if duel.parent:
+                duel.rows = [row for row in duel.parent.rows if row.step <= record.step]
+                duel.hold([*duel.parent.holds, *(row for row in duel.rows if row.has(*_SECRET))])
+        last = duel.head if duel.rows else None
+        before = duel.at(given["step"]) if given["type"] == "undo" else last
+        in_force = next((e["commitment"] for e in events if "commitment" in e), last and last.commitment)
+        row = Row(duel, record.step, record.hash, record.author, given, events, before, in_force)
+        duel.rows.append(row)
+        duel.hold([self.seeds.setdefault(in_force, Seed(duel))])
+        for earlier in row.path() if row.has("PushesRevealed") else ():
+            if earlier.has(*_SECRET):
+                earlier.shown_by.append(row)
+        return row
 
     @staticmethod
-    def _taken_back(duel, was, now):
-        if was.open - now.open or was.seeds - now.seeds:
-            yield TURNED_SECRET, f"{duel.ids[0]} hides a step or a seed that it has shown."
-        if was.may_fork and not now.may_fork and was.undos == now.undos:
-            yield TURNED_SECRET, f"{duel.ids[0]} can no longer be forked."
+    def _take_for_a_copy(row):
+        """No file says whether a fork has followed. So a secret that an ancestor has too is a copy."""
+        fork = row.owner
+        left = next(each.step for each in fork.rows if each.owner is fork)
+        later = [
+            each for duel in fork.line[1:] for each in duel.rows if each.owner is duel and each.step > left
+        ]
+        alike = [each for each in later if each.input == row.input and row.has(*_SECRET)]
+        if not any(each.published for each in alike):
+            fork.hold([*alike, *(held for each in alike for held in each.owner.holds)])
 
-    def _leaks(self, seeds, steps, besides=None):
-        """These seeds and steps have only just been given to the seat."""
-        for duel, line in self.lines.items():
-            if line.over or duel is besides:
-                continue
-            if steps & line.sealed:
-                yield LEAK, f"A relative shows a step that {duel.ids[0]} hides."
-            for seed in seeds:
-                if commitment(seed) == line.in_force and line.secret_dice:
-                    yield LEAK, f"{seed} gives the coming rolls of {duel.ids[0]}."
-                for hash, (dealer, *deal) in line.deals.items():
-                    if hash not in self.seen and dealer == commitment(seed) and gives(seed, *deal):
-                        yield LEAK, f"{seed} gives {deal[-1]}, which {duel.ids[0]} hides."
+    def followed(self, fork, source, at, stopped_at, fresh):
+        """No record says that a fork has followed. It holds what it copied, and what that duel holds."""
+        fork, source = self.duels[fork], self.duels[source]
+        last = next(row for row in reversed(source.rows) if source.at(at) in row.path())
+        path, own = set(last.path()), [row.input for row in fork.rows if row.owner is fork]
+        for row in source.rows:
+            kind = row.input["type"]
+            reached = at < row.step <= last.step and row.step < (stopped_at or last.step + 1)
+            copied = (row in path or kind in _LASTING) and not (fresh and kind in ("roll", "draw"))
+            if reached and copied and row.input in own:
+                fork.hold([*row.owner.holds, *[row] * row.has(*_SECRET)])
+
+    def view(self, id, seat):
+        """All that the seat may know of a duel. Any answer to it must follow from this."""
+        duel = self.duels[id]
+        if duel.private:
+            return sorted(each.id for each in duel.private)
+        hidden = (*_SECRET, "SecretNoted")
+        return [
+            [row.input.get("fighter"), [each for each in row.events if each["type"] not in hidden]]
+            if row.is_kept_from(seat)
+            else [row.input, row.events, self.is_public(row.commitment)]
+            for row in duel.rows
+        ]
