@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, get_type_hints
 
@@ -9,20 +10,18 @@ from msgspec import to_builtins
 from msgspec.inspect import StructType, VarTupleType
 from msgspec.structs import replace
 
-from ..errors import IllegalMove, MalformedInput, quote
+from ..errors import IllegalMove, MalformedInput, Refusal, quote
 from ..events.common import BonusGiven, DuelEnded, RuleChanged, SheetChanged, ValueSet
 from ..events.inputs import Add, Bonus, End, Fork, Input, Momentum, Rule, Set
 from .added import is_like
-from .derived import derived_keys
+from .derived import derived_keys, moved
 from .doubts import refuse_doubts
 from .names import find_name
 from .ruleset import RuleSet
 from .settings import Key, flatten, key_of, keys_of, match_keys, plain_word
-from .setup import gives, plain, read_house_rules, read_sheet
+from .setup import beyond_doubt, gives, plain, read_house_rules, read_sheet
 from .turn import Turn
 
-#: Before a sheet's key, it names the fighter's current value of that name, where that is not `settable`.
-CURRENT = "current_"
 _LARGEST_BONUS = 1_000
 _SIGNED = re.compile("([+−–-]) ?([0-9]{1,18})")
 
@@ -58,21 +57,21 @@ def still_standing(turn: Turn[Any], name: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def current_values(ruleset: RuleSet[Any]) -> dict[str, Key]:
-    """What is `settable`, and any other value that a fighter has under the name of a sheet's key."""
+def _current_values(ruleset: RuleSet[Any], derived: bool | None) -> dict[str, Key]:
+    """What is `settable`. With `derived`, also what a fighter has under the name of a sheet's key."""
     values = {name: key_of(name, kind) for name, kind in ruleset.settable.items()}
     fighters = key_of("fighters", get_type_hints(ruleset.state)["fighters"]).type
-    if isinstance(fighters, VarTupleType) and isinstance(fighters.item_type, StructType):
+    if derived and isinstance(fighters, VarTupleType) and isinstance(fighters.item_type, StructType):
         own = keys_of(fighters.item_type.cls)
         for name, key in keys_of(ruleset.sheet).items():
             if name in own and name not in (*values, "name", "side"):
                 # The sheet's range is one that the rules are known to cope with.
-                values[CURRENT + name] = key if type(key.type) is type(own[name].type) else own[name]
+                values[name] = key if type(key.type) is type(own[name].type) else own[name]
     return values
 
 
 def settable_key(ruleset: RuleSet[Any], typed: str) -> str:
-    known = {**current_values(ruleset), **keys_of(ruleset.sheet), **ruleset.shorthands}
+    known = {**ruleset.settable, **keys_of(ruleset.sheet), **ruleset.shorthands}
     what, label = f"something to set in the {ruleset.name} rules", plain_word(typed)
     if ruleset.reader and label not in known:
         if key := ruleset.reader().labels.get(label):
@@ -132,58 +131,78 @@ def refuse_signed_rules(ruleset: RuleSet[Any], typed: Mapping[str, Any]) -> None
             )
 
 
+def _is_of_the_sheet(ruleset: RuleSet[Any], typed_key: str) -> bool:
+    with suppress(Refusal):
+        return settable_key(ruleset, typed_key) not in ruleset.settable
+    return False
+
+
+def as_meant(ruleset: RuleSet[Any], typed: Set | Add) -> Set | Add:
+    """A newly typed ruling, as it is stored: derived keys follow, unless it says `alone`."""
+    return replace(
+        typed, derived=typed.derived is not False if _is_of_the_sheet(ruleset, typed.key) else None
+    )
+
+
+def as_typed_again(ruleset: RuleSet[Any], stored: Input) -> Input:
+    """Spelt so that it means the same, and raises no question, when its line is read."""
+    if not (isinstance(stored, Set | Add) and _is_of_the_sheet(ruleset, stored.key)):
+        return stored
+    if isinstance(stored, Set):
+        ((key, value),) = beyond_doubt(ruleset, {stored.key: stored.value}).items()
+        stored = replace(stored, key=key, value=value)
+    return replace(stored, derived=bool(stored.derived))
+
+
+def derived_last(ruleset: RuleSet[Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """In this order, no change moves a key that another has set."""
+
+    def is_derived(typed_key: str) -> bool:
+        return gives(ruleset, settable_key(ruleset, typed_key)) in derived_keys(ruleset)
+
+    return {key: changes[key] for key in sorted(changes, key=is_derived)}
+
+
 def sheet_rulings(fork: Fork) -> list[Set]:
     """A fork's changes to its fighters, as the referee would make them."""
-    rulings: list[Set] = []
-    for name, keys in fork.sheets.items():
-        rulings += (Set(name, *each) for each in keys.items())
-        if keys and name in fork.also:
-            rulings[-1] = replace(rulings[-1], also=fork.also[name])
-    return rulings
+    return [
+        Set(name, *each, fork.derived or None) for name, keys in fork.sheets.items() for each in keys.items()
+    ]
 
 
 def change_fighter(ruleset: RuleSet[Any], turn: Turn[Any], ruling: Set | Add) -> None:
     name = still_standing(turn, ruling.fighter)
-    if isinstance(ruling, Set):
-        set_value(ruleset, turn, name, ruling.key, ruling.value)
-    else:
-        add_value(ruleset, turn, name, ruling.key, ruling.amount)
-    if ruling.also:
-        _set_derived(ruleset, turn, name, ruling.also)
+    old, current = turn.state.sheet(name), _current_values(ruleset, ruling.derived)
+    key = settable_key(ruleset, ruling.key)
+    value = ruling.value if isinstance(ruling, Set) else _sum(ruleset, turn, name, ruling, current.get(key))
+    if key in current:
+        turn.emit(ValueSet(name, key, current[key].read(value)))
+        return
+    _change_sheet(ruleset, turn, name, key, value)
+    if ruling.derived and (values := moved(ruleset, old, turn.state.sheet(name), [key])):
+        sheet, now = plain(turn.state.sheet(name)), to_builtins(turn.state.fighter(name))
+        turn.emit(SheetChanged(name, values))
+        # Ruling: a fighter keeps their wounds, so a current value moves as far as the sheet's.
+        for key in filter(current.__contains__, values):
+            turn.emit(ValueSet(name, key, max(0, now[key] + values[key] - sheet[key])))
 
 
-def _set_derived(ruleset: RuleSet[Any], turn: Turn[Any], name: str, typed: Mapping[str, int]) -> None:
-    keys = derived_keys(ruleset)
-    values = {key: keys[key].read(v) for key, v in match_keys(typed, keys, "a derived key").items()}
-    sheet, now = plain(turn.state.sheet(name)), to_builtins(turn.state.fighter(name))
-    turn.emit(SheetChanged(name, values))
-    # Ruling: a fighter keeps their wounds, so a current value moves as far as the sheet's.
-    for key, value in values.items():
-        if key in {each.name for each in current_values(ruleset).values()} and value != sheet[key]:
-            turn.emit(ValueSet(name, key, max(0, now[key] + value - sheet[key])))
-
-
-def add_value(ruleset: RuleSet[Any], turn: Turn[Any], name: str, typed_key: str, amount: int) -> None:
-    key, state = settable_key(ruleset, typed_key), turn.state
+def _sum(ruleset: RuleSet[Any], turn: Turn[Any], name: str, ruling: Add, current: Key | None) -> int:
+    typed_key, state = ruling.key, turn.state
+    key = settable_key(ruleset, typed_key)
     # A book's figure, such as a descending AC, may run the other way.
     if key not in (own := {*ruleset.settable, *keys_of(ruleset.sheet)}) and gives(ruleset, key) in own:
         raise MalformedInput(f"{quote(typed_key)} is not kept.", f"Add to {gives(ruleset, key)}.")
-    current = current_values(ruleset).get(key)
     now = to_builtins(state.fighter(name)).get(current.name) if current else plain(state.sheet(name)).get(key)
     if type(now) is not int:
         hint = f"Give its new value: 'referee: set {name} {key} VALUE'."
         raise MalformedInput(f"{name}'s {key} is not a number that can be added to.", hint)
     # Ruling: more damage than there is left to take brings a value to 0.
     stops = current and not current.takes(-1)
-    set_value(ruleset, turn, name, key, max(0, now + amount) if stops else now + amount)
+    return max(0, now + ruling.amount) if stops else now + ruling.amount
 
 
-def set_value(ruleset: RuleSet[Any], turn: Turn[Any], name: str, typed_key: str, value: Any) -> None:
-    """Set a current value, or else a key of the sheet."""
-    key = settable_key(ruleset, typed_key)
-    if current := current_values(ruleset).get(key):
-        turn.emit(ValueSet(name, current.name, current.read(value)))
-        return
+def _change_sheet(ruleset: RuleSet[Any], turn: Turn[Any], name: str, key: str, value: Any) -> None:
     if key in ("name", "side"):
         raise IllegalMove(f"A fighter's {key} cannot change during a duel.")
     before = turn.state.sheet(name)

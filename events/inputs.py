@@ -30,8 +30,8 @@ class Fork(Input, frozen=True, omit_defaults=True):
     known: bool
     rules: dict[str, Any]
     sheets: dict[str, dict[str, Any]]
-    #: By fighter, the derived keys that change with those of `sheets`.
-    also: dict[str, dict[str, int]] = {}
+    #: As in `Set`, for the changes in `sheets`.
+    derived: bool = False
 
 
 class FighterInput(Input, frozen=True):
@@ -76,15 +76,15 @@ class Set(Ruling, frozen=True, omit_defaults=True):
     fighter: str
     key: str
     value: Any
-    #: The sheet's derived keys that change with it.
-    also: dict[str, int] | None = None
+    #: For a sheet's key: whether what derives from it follows. Rulings from before this was said have None.
+    derived: bool | None = None
 
 
 class Add(Ruling, frozen=True, omit_defaults=True):
     fighter: str
     key: str
     amount: int
-    also: dict[str, int] | None = None
+    derived: bool | None = None
 
 
 class Bonus(Ruling, frozen=True):

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, exists, select
 
 from . import ledgers
 from .tables import holdings, published_duels, published_seeds, seed_owners
@@ -13,6 +13,11 @@ from .transaction import Transaction
 _PUBLISHED = select(published_duels).where(published_duels.c.duel_id.in_(bindparam("duels", expanding=True)))
 _STEP = select(published_duels).filter_by(duel_id=bindparam("duel"), step=bindparam("step"))
 _SEED = select(published_seeds).filter_by(commitment=bindparam("commitment"))
+# Before schema 3, any duel could publish a seed. Such a row counts once the seed's own duel has done so.
+_TOLD = exists().where(
+    published_duels.c.duel_id == seed_owners.c.duel_id, published_duels.c.step >= seed_owners.c.step
+)
+_PUBLIC_SEED = _SEED.where(~exists().where(seed_owners.c.commitment == published_seeds.c.commitment, ~_TOLD))
 _OWNER = select(seed_owners).filter_by(commitment=bindparam("commitment"))
 _OWNED = select(seed_owners).filter_by(duel_id=bindparam("duel"))
 _HELD = select(holdings).filter_by(duel_id=bindparam("duel"))
@@ -35,7 +40,7 @@ def published(tx: Transaction, duels: Sequence[str]) -> dict[str, int]:
 
 
 def has_seed(tx: Transaction, commitment: str) -> bool:
-    row = tx.direct(_SEED, commitment=commitment).fetchone()
+    row = tx.direct(_PUBLIC_SEED, commitment=commitment).fetchone()
     return row is not None and ledgers.is_sound(row)
 
 
@@ -44,13 +49,10 @@ def publish(tx: Transaction, duel: str, step: int, only: Container[str] | None =
     if not tx.direct(_STEP, duel=duel, step=step).fetchone():
         ledgers.keep(tx, published_duels, duel, step)
     for row in filter(ledgers.is_sound, tx.direct(_OWNED, duel=duel).fetchall()):
-        if row[2] <= step and (only is None or row[1] in only):
-            publish_seed(tx, row[1])
-
-
-def publish_seed(tx: Transaction, commitment: str) -> None:
-    if not tx.direct(_SEED, commitment=commitment).fetchone():
-        ledgers.keep(tx, published_seeds, commitment)
+        commitment = row[1]
+        is_due = row[2] <= step and (only is None or commitment in only)
+        if is_due and not tx.direct(_SEED, commitment=commitment).fetchone():
+            ledgers.keep(tx, published_seeds, commitment)
 
 
 def owner_of(tx: Transaction, commitment: str) -> str | None:

@@ -18,7 +18,7 @@ from ..errors import Forbidden, quote
 from ..events.inputs import REFEREE, FighterInput
 from ..store.chain import Problem, check_chain
 from ..store.record import Record
-from .laws.claims import Claims, ClaimWarning, read_claims, why_unasked
+from .laws.claims import Claims, ClaimWarning, misdirected, read_claims, why_unasked
 from .laws.general import explain
 from .laws.scrutiny import detached, idle
 
@@ -100,6 +100,7 @@ class Auditor:
                     problems.append(Problem("invariant", record.duel_id, record.step, message))
                 if message:
                     del open_claims[at]
+        asked = {at for at in asked if not misdirected(self._claims[at], found.ruleset)}
         self._unasked = {
             at: why_unasked(self._claims[at], found.ruleset) for at in self._unasked if at not in asked
         }

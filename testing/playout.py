@@ -9,8 +9,9 @@ import tomli_w
 from ..commands.decide import decide
 from ..commands.invariants import Transition
 from ..commands.ruleset import Keys, RuleSet
+from ..commands.rulings import as_typed_again
 from ..commands.settings import flatten, nest
-from ..commands.setup import read_house_rules, read_sheets
+from ..commands.setup import beyond_doubt, read_house_rules, read_sheets
 from ..commands.turn import Turn
 from ..commands.wounds import read_wounds, start
 from ..duels.notation.lines import write_line
@@ -37,10 +38,12 @@ class Case:
 
     @property
     def head(self) -> str:
-        """The head of a `.duel` export, with table dice."""
-        head = {"ruleset": self.ruleset.name, "rules_version": self.ruleset.version, "dice": "table"}
+        """The head of a `.duel` file, with table dice."""
+        head = {"ruleset": self.ruleset.name, "dice": "table"}
         rules = {"house_rules": nest(_typed(self.rules))} if self.rules else {}
-        sheets = [f"\n[[fighters]]\n{_on_one_level(sheet)}" for sheet in self.fighters]
+        sheets = [
+            f"\n[[fighters]]\n{_on_one_level(beyond_doubt(self.ruleset, sheet))}" for sheet in self.fighters
+        ]
         wounds = {"wounds": self.wounds} if self.wounds else {}
         return "".join([tomli_w.dumps(head | rules | wounds), *sheets, "\n---\n"])
 
@@ -94,7 +97,9 @@ class Playout:
     @property
     def text(self) -> str:
         """The duel as a `.duel` file."""
-        return self.case.head + "".join(f"{write_line(given)}\n" for given in self.inputs)
+        return self.case.head + "".join(
+            f"{write_line(as_typed_again(self.ruleset, e))}\n" for e in self.inputs
+        )
 
     def __repr__(self) -> str:
         return f"<Playout\n{self.text}>"

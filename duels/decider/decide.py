@@ -8,6 +8,7 @@ from ...commands import rulings, setup
 from ...commands.decide import Sees, sees_all
 from ...commands.decide import awaited as awaited_in_game
 from ...commands.decide import decide as decide_in_game
+from ...commands.derived import moved
 from ...commands.names import find_name
 from ...commands.ruleset import RuleSet
 from ...commands.settings import keys_of
@@ -160,13 +161,18 @@ def _reopened(ruleset: RuleSet[Any], state: DuelState, fork: inputs.Fork) -> lis
         changes = {rulings.settable_key(ruleset, k): v for k, v in fork.sheets.get(sheet.name, {}).items()}
         if "name" in changes:
             raise IllegalMove("A fighter's name cannot change during a duel.")
-        written = {key: value for key, value in changes.items() if key in sheet_keys}
-        also = fork.also.get(sheet.name, {})
+        written = {
+            key: value
+            for key, value in changes.items()
+            if key in sheet_keys or (fork.derived and key not in ruleset.settable)
+        }
+        changed = setup.read_sheet(ruleset, written, over=sheet)
+        also = moved(ruleset, sheet, changed, written) if fork.derived else {}
         sheets.append(setup.plain(setup.read_sheet(ruleset, written | also, over=sheet)))
         before = setup.plain(sheet) | also
         altered = [key for key, value in sheets[-1].items() if key in written or value != before.get(key)]
         wounds = without(wounds, altered, sheet.name)
-        values[sheet.name] = {key: value for key, value in changes.items() if key not in sheet_keys}
+        values[sheet.name] = {key: value for key, value in changes.items() if key not in written}
     rules = setup.read_house_rules(ruleset, fork.rules, over=state.game.rules)
     anew = replace(set_up_of(ruleset, state), sheets=setup.read_sheets(ruleset, sheets), rules=rules)
     anew = replace(anew, wounds=read_wounds(ruleset, anew.sheets, rules, wounds))
@@ -174,4 +180,4 @@ def _reopened(ruleset: RuleSet[Any], state: DuelState, fork: inputs.Fork) -> lis
     if not any(values.values()):
         return events
     begun = replace(state, game=setup.begin(ruleset, anew.sheets, rules, anew.wounds).state)
-    return events + _changed(ruleset, begun, replace(fork, rules={}, sheets=values, also={}))
+    return events + _changed(ruleset, begun, replace(fork, rules={}, sheets=values))

@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 from ...errors import MalformedInput
 from ...events import limits
 from ...store.comments import CommentRow
+from ...store.publications import Holding
 from ...store.record import FORMAT, NO_HASH, Record
 from ..notation.comments import Kind
 from ..notation.text import FENCE
@@ -45,6 +46,10 @@ class Remark(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
         return cls(**{name: getattr(row, name) for name in cls.__struct_fields__})
 
 
+#: Whose it is, a seed's commitment or nothing, and the first and last steps.
+_Held = tuple[_Id, Annotated[str, Meta(pattern="^[0-9a-f]{0,64}\\Z")], _Number, _Number]
+
+
 class Row(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A sealed row has no input and no salt, and `Hidden` in place of each secret event."""
 
@@ -67,6 +72,8 @@ class Row(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     name: _OneLine | None = None
     #: There too, unless the file has the duel's ending: the last of its steps that is public.
     public: _Number | None = None
+    #: There too: the secrets of other duels that a fork has copied, while they are secret.
+    holds: tuple[_Held, ...] = ()
     #: In a family's export, these two are there as well. The main duel is the one that was asked for.
     archived: bool = False
     main: bool = False
@@ -83,6 +90,7 @@ class Copy(Struct):
     seeds: dict[str, str] = {}
     names: dict[str, str] = {}
     public: dict[str, int] = {}
+    holds: dict[str, list[Holding]] = {}
     archived: set[str] = set()
     comments: list[CommentRow] = []
     main: str | None = None
@@ -207,6 +215,8 @@ def _add(copy: Copy, row: Row) -> None:
         copy.names[row.duel_id] = row.name
     if row.public is not None:
         copy.public[row.duel_id] = row.public
+    if row.holds:
+        copy.holds[row.duel_id] = [Holding(*each) for each in row.holds]
     if row.archived:
         copy.archived.add(row.duel_id)
     if row.main:

@@ -11,7 +11,7 @@ from ..repository.codec import encode
 from ..secrecy.family import Variation
 from ..secrecy.seat_view import SeatView
 from .jsonl import Row
-from .jsonl_out import Remarks, as_row, public_until
+from .jsonl_out import Remarks, as_row, with_secrecy
 
 
 class _Part(Struct):
@@ -76,7 +76,7 @@ def _rows(part: _Part, view: SeatView, remarks: Remarks, with_secrets: bool, ask
             if seen.record.duel_id == part.duel:
                 row = as_row(view, seen, remarks, with_secrets)
                 if first:
-                    row = replace(row, public=public_until(view, part.duel, part.last))
+                    row = with_secrecy(row, view, part.last)
                 if first and part.last == log.END:
                     row = replace(row, name=listing.name, archived=listing.archived, main=part.duel == asked)
                 yield row

@@ -11,6 +11,7 @@ from ...store import comments, derived, ledgers, log
 from ...store.comments import CommentRow
 from ..queries.comments import in_force
 from ..repository.codec import encode
+from ..secrecy.arrivals import unrecorded
 from ..secrecy.seat_view import SeatView, Seen, is_sealed_with
 from .jsonl import Remark, Row
 
@@ -51,8 +52,14 @@ def as_row(view: SeatView, seen: Seen, remarks: Remarks, with_secrets: bool) -> 
     return Row(**fields, seed=view.seed(seen, with_secrets=with_secrets), comments=remarks.on(seen))
 
 
-def public_until(view: SeatView, duel: str, last: int) -> int | None:
-    """What an import could not tell from the duel's steps up to `last`."""
+def with_secrecy(row: Row, view: SeatView, last: int) -> Row:
+    """A duel's first row, with what an import could not tell from its steps up to `last`."""
+    own = view.stream if row.duel_id == view.stream.duel else view.stream.relative(row.duel_id)
+    holds = tuple((e.owner, e.commitment, e.first, e.last) for e in unrecorded(own)) if view.private else ()
+    return replace(row, public=_public_until(view, row.duel_id, last), holds=holds)
+
+
+def _public_until(view: SeatView, duel: str, last: int) -> int | None:
     step, summary = view.stream.published.get(duel, -1), derived.summary(view.stream.tx, duel)
     told = step < 0 or (summary and summary.outcome and summary.head <= last)
     return None if told else min(step, last)
@@ -75,5 +82,5 @@ def write(view: SeatView, *, with_secrets: bool, owner: bool) -> Iterator[str]:
         row = as_row(view, each, remarks, with_secrets)
         if index == 0 or record.parent is not None:
             name = ledgers.label(stream.tx, duel).name if reach[duel] == log.END else None
-            row = replace(row, name=name, public=public_until(view, duel, reach[duel]))
+            row = with_secrecy(replace(row, name=name), view, reach[duel])
         yield encode(row) + "\n"

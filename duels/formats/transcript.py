@@ -8,9 +8,9 @@ import tomli_w
 from msgspec.structs import replace
 
 from ...commands.ruleset import RuleSet
-from ...commands.rulings import sheet_rulings
+from ...commands.rulings import as_typed_again, sheet_rulings
 from ...commands.settings import Key, keys_of
-from ...commands.setup import as_typed, one_by_one, plain
+from ...commands.setup import as_typed, beyond_doubt, one_by_one, plain
 from ...events import common, inputs, table
 from ...events.inputs import Input
 from ...events.sheets import HouseRules
@@ -19,7 +19,7 @@ from ..decider.evolve import opening
 from ..decider.setup import SetUp
 from ..decider.state import DuelState
 from ..notation.comments import write_comment
-from ..notation.exported import SEALED
+from ..notation.exported import NOTATION, SEALED
 from ..notation.lines import write_line
 from ..queries.comments import comments_on
 from ..queries.position import position
@@ -50,6 +50,7 @@ def write_head(set_up: SetUp, version: int | None = None, *, in_full: bool = Tru
     top = {
         "ruleset": ruleset.name,
         "rules_version": version,
+        "notation": version and NOTATION,
         "title": set_up.title,
         "dice": usual,
         "words": set_up.words,
@@ -64,7 +65,7 @@ def write_head(set_up: SetUp, version: int | None = None, *, in_full: bool = Tru
     ]
     for sheet in set_up.sheets:
         own = {"dice": "table"} if set_up.seeded and sheet.name not in set_up.seeded else {}
-        values = plain(sheet) if in_full else as_typed(ruleset, sheet)
+        values = beyond_doubt(ruleset, plain(sheet)) if in_full else as_typed(ruleset, sheet)
         parts.append("[[fighters]]\n" + tomli_w.dumps(_keys(values, keys_of(ruleset.sheet)) | own))
     parts += (tomli_w.dumps({k: v}) for k, v in {"wounds": set_up.wounds, "bots": set_up.bots}.items() if v)
     return "\n".join([*parts, "---\n"])
@@ -175,7 +176,8 @@ def _lines(
             # New dice for a duel that is over are no part of its story.
             if any(isinstance(e, table.Committed) for e in seen.events) and before.game.outcome:
                 continue
-            lines = list(map(write_line, _fork_rulings(ruleset, before.game.rules, seen)))
+            rulings = _fork_rulings(ruleset, before.game.rules, seen)
+            lines = [write_line(as_typed_again(ruleset, each)) for each in rulings]
             # The line is needed to bring a seed in, or to leave one that is in the file or known.
             if after.commitment != before.commitment and (seed or has_seed or known.steps):
                 lines += _new_seed(view, seen, after, seed)
@@ -192,7 +194,7 @@ def _lines(
                 # All that it undid has been left out.
                 lines = [write_line(given)] if given.step < count else []
             else:
-                lines = [write_line(given) + (f" {seed}" if seed else "")]
+                lines = [write_line(as_typed_again(ruleset, given)) + (f" {seed}" if seed else "")]
         said = _comments(view, seen, after) if record.step and record.parent is None else []
         if lines and any(isinstance(each, table.StepAmended) for each in seen.events):
             said.insert(0, _AMENDED)

@@ -3,10 +3,14 @@
 from functools import partial
 from typing import IO
 
+from msgspec.structs import replace
+
 from ...errors import placed
 from ...events import limits
+from ...store import publications
 from ...store.addresses import note_imported
 from ...store.ledgers import IMPORTS, NAMES
+from ..decider.dice import commitment_of
 from ..decider.setup import SetUp
 from ..formats import jsonl
 from ..notation.duelfile import DuelFile, read_duel_file
@@ -28,6 +32,9 @@ def create(repository: Repository, set_up: SetUp, name: str | None) -> Position:
 
 def _store(repository: Repository, read: DuelFile, name: str | None, *, imported: bool) -> Position:
     with repository.store.reading() as tx:
+        seed = read.setup.seed
+        if seed and not read.lines and publications.has_seed(tx, commitment_of(seed)):
+            read = replace(read, setup=replace(read.setup, known_dice=(0,)))
         work, notices = play_file(read, partial(UnitOfWork.opening, tx, repository.cache), going_on=True)
         work.holdings = holdings.seeds_of(tx, work)
         work.finish()

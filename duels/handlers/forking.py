@@ -6,11 +6,10 @@ from typing import Any
 from msgspec import UNSET, json
 from msgspec.structs import replace
 
-from ...commands.completing import completed_sheets
 from ...commands.names import find_name
 from ...commands.readings import ruling_notices
 from ...commands.ruleset import RuleSet
-from ...commands.rulings import refuse_signed_rules
+from ...commands.rulings import derived_last, refuse_signed_rules, refuse_unclear
 from ...commands.settings import flatten, key_of
 from ...errors import Forbidden, MalformedInput, Refusal, expect_type
 from ...events import inputs, limits
@@ -72,7 +71,8 @@ def fork(
         _check_secrets(work.holdings, refereed)
         work.finish()
     shown = replace(save_as(repository, work, name), followed=followed)
-    return with_notices(shown, [_KNOWN_DICE * (shown.outcome is None and shown.known_dice), *notices])
+    is_known = shown.outcome is None and shown.known_dice and not shown.private
+    return with_notices(shown, [_KNOWN_DICE, *notices] if is_known else notices)
 
 
 def _has_cards(ruleset: RuleSet[Any], game: Any, copies: Iterable[Seen]) -> bool:
@@ -125,8 +125,8 @@ def _start(
     kind = asked or ("same" if known else "reseeded")
     changes: dict[str, dict[str, Any]] = {find_name(name, state.game.names): {} for name in sheets}
     for each in _settings(state.game.names, sheets):
+        refuse_unclear(stream.ruleset, each)
         changes[each.fighter][each.key] = each.value
-    changes, also = completed_sheets(stream.ruleset, state.game, _as_stored(changes), anew=step == 0)
     refuse_signed_rules(stream.ruleset, rules)
     work = UnitOfWork.forking(stream, step, allowance)
     fork = inputs.Fork(
@@ -135,8 +135,8 @@ def _start(
         state.commitment if kind == "same" else work.keep_seed(),
         known,
         _as_stored(flatten(rules)),
-        changes,
-        also,
+        _as_stored({name: derived_last(stream.ruleset, keys) for name, keys in changes.items()}),
+        derived=bool(changes),
     )
     # A line that leaves before a guest's fork bypasses its record, and must not gain the notes that it hid.
     guests = (each.author for each in stream.ancestry if each.step > step and each.author != REFEREE)

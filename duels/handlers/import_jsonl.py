@@ -120,10 +120,13 @@ def _take_in(tx: Transaction, copy: Copy, cache: StateCache) -> list[str]:
                 notices.append(f"Another duel here is called {name!r}, so {duel} has no name.")
     for seed in copy.seeds.values():
         ledgers.keep_seed(tx, dice.commitment_of(seed), seed)
-    # An export puts a fork after every duel that it can have followed.
-    order = [*dict.fromkeys(record.duel_id for record in copy.records)]
-    for duel in arrived:
-        publications.hold(tx, duel, arrivals.held(Stream(tx, duel, cache), order[: order.index(duel)]))
+    # A fork is compared only with what the file has before it, or its fate would tell of a stored secret.
+    before, is_new = dict[str, int](), set(arrived)
+    for duel, last in {record.duel_id: record.step for record in copy.records}.items():
+        if duel in is_new:
+            held = arrivals.held(Stream(tx, duel, cache), before, brought)
+            publications.hold(tx, duel, [*held, *copy.holds.get(duel, ())])
+        before[duel] = last
     now = Stream(tx, copy.duel, cache).now
     if now.game.outcome is None and now.seeded and ledgers.seed(tx, now.commitment) is None:
         notices.append("It came without its seed, so it will take a new commitment at its next seeded roll.")

@@ -108,7 +108,7 @@ def take_script(
     chance_follows = [False] * (len(script) + 1)
     for index in reversed(range(len(script))):
         request = script[index][1]
-        in_play = type(request) in ANSWERS
+        in_play = type(request) in ANSWERS and not isinstance(request, inputs.Word)
         chance_follows[index] = isinstance(request, CHANCE) if in_play else chance_follows[index + 1]
     for (number, request), written in zip(script, chance_follows, strict=False):
         with placed(None, number):

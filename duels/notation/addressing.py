@@ -6,11 +6,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...commands.added import is_like
-from ...commands.completing import completed
 from ...commands.decide import Sees, sees_all
 from ...commands.moves import split_target
 from ...commands.questions import DrawQuestion, MoveQuestion, RollQuestion
 from ...commands.ruleset import RuleSet
+from ...commands.rulings import as_meant
 from ...commands.setup import foreseeing
 from ...commands.spelling import as_listed
 from ...errors import MalformedInput, OutOfTurn, placed
@@ -97,7 +97,7 @@ def addressed(
 ) -> Request:
     """With its fighter filled in, its move spelt as it is listed, and all that a ruling changes."""
     if isinstance(request, inputs.Set | inputs.Add):
-        return completed(ruleset, state.game, request)
+        return as_meant(ruleset, request)
     if isinstance(request, NextRoll):
         if not (rollers := asked_for(ruleset, state, request)):
             cause = "The duel is over." if state.game.outcome else "The duel is not waiting for a roll."

@@ -27,7 +27,7 @@ from .comments import Say, file_comments
 from .exported import (
     as_of_its_version,
     is_cut,
-    is_export,
+    is_older_export,
     left_out,
     rulings_as_stored,
     sheets_as_stored,
@@ -37,7 +37,7 @@ from .lines import is_blank, unquoted
 from .text import file_lines, read_file, split_lines, storable
 
 _HEAD_KEYS = (
-    *("ruleset", "rules_version", "title", "dice", "words", "seed"),
+    *("ruleset", "rules_version", "notation", "title", "dice", "words", "seed"),
     *("fork_of", "simulated", "known_dice", "house_rules", "fighters", "wounds", "bots"),
 )
 # Word processors turn --- into one dash or two.
@@ -84,7 +84,7 @@ def read_duel_file(data: bytes | str, source: str | None = None) -> DuelFile:
         setup = read_setup(head)
         refuse_repeats(key for key, _ in leaves(head.get("house_rules", {})))
         body, signs = without_signs(head, body)
-        if is_export(head):
+        if is_older_export(head):
             setup, body = replace(setup, ruleset=as_recorded(setup.ruleset)), rulings_as_stored(setup, body)
         warnings = [each for each in (older, signs, left_out(setup, lines[end + 1 :])) if each]
         warnings += sheet_notices(setup.ruleset, head["fighters"])

@@ -8,15 +8,17 @@ from typing import Any
 
 from ...commands.derived import derived_keys
 from ...commands.settings import flatten
-from ...commands.setup import beyond_doubt
+from ...commands.setup import beyond_doubt, plain
 from ...errors import MalformedInput, Refusal
 from ..decider.registry import get_ruleset
 from ..decider.setup import SetUp
-from .lines import DERIVED, is_blank, unsigned
+from .lines import is_blank, unsigned
 
 #: A file's inputs, each with its line number.
 Body = list[tuple[int, str]]
 #: In a seat's copy, it comes before the first step that the seat may not see.
+#: An export's head says this. In older exports a low `ac` is ascending, and a ruling moves no derived key.
+NOTATION = 2
 SEALED = "Sealed from here on: this is one seat's copy, so the rest can be read but not played."
 
 
@@ -37,25 +39,27 @@ def as_of_its_version(head: dict[str, Any]) -> tuple[dict[str, Any], str]:
     )
 
 
-def is_export(head: Mapping[str, Any]) -> bool:
-    """Release 0.1 wrote no `rules_version`, but did write every house rule and derived key."""
-    if "rules_version" in head:
-        return True
+def is_older_export(head: Mapping[str, Any]) -> bool:
+    """Release 0.1 wrote no `rules_version`, but did write every house rule of its day, and whole sheets."""
+    if head.get("notation", NOTATION) != NOTATION:
+        raise MalformedInput(f"notation must be {NOTATION}. A newer duellog may have written this file.")
+    if "notation" in head or "rules_version" in head:
+        return "notation" not in head
     match head:
-        case {
-            "ruleset": str(name),
-            "house_rules": {"round_limit": _, "disabled_moves": _},
-            "fighters": [*sheets],
-        }:
-            derived = derived_keys(get_ruleset(name)).keys()
-            return all(isinstance(each, Mapping) and derived <= each.keys() for each in sheets)
+        case {"ruleset": str(name), "house_rules": dict(rules), "fighters": [*sheets]}:
+            ruleset = get_ruleset(name)
+            whole = {"side", *derived_keys(ruleset)}
+            every = plain(ruleset.house_rules()).keys() - ruleset.older_values.keys()
+            return every <= flatten(rules).keys() and all(
+                isinstance(each, Mapping) and whole <= each.keys() for each in sheets
+            )
     return False
 
 
 def sheets_as_stored(head: dict[str, Any]) -> dict[str, Any]:
-    """An export's values are stored ones, so they raise no question."""
+    """An older export's values are stored ones, so they raise no question."""
     match head:
-        case {"ruleset": str(name), "fighters": [*sheets]} if is_export(head):
+        case {"ruleset": str(name), "fighters": [*sheets]} if is_older_export(head):
             ruleset = get_ruleset(name)
             return head | {
                 "fighters": [beyond_doubt(ruleset, e) if isinstance(e, dict) else e for e in sheets]
@@ -64,12 +68,12 @@ def sheets_as_stored(head: dict[str, Any]) -> dict[str, Any]:
 
 
 def rulings_as_stored(set_up: SetUp, body: Body) -> Body:
-    """An export's `set` and `add` raise no question either, and change just what they name."""
+    """Its `set` and `add` raise no question either, and change just what they name."""
     names = sorted((sheet.name for sheet in set_up.sheets), key=len, reverse=True)
     ruling = re.compile(rf"(referee: (set|add) (?:{'|'.join(map(re.escape, names))})) ([^#]+)")
 
     def as_stored(line: str) -> str:
-        if not (found := ruling.fullmatch(line)) or DERIVED.search(line):
+        if not (found := ruling.fullmatch(line)) or line.endswith(" alone"):
             return line
         key, _, value = found[3].rpartition(" ")
         keys = beyond_doubt(set_up.ruleset, {key: value}) if found[2] == "set" else {key: value}
@@ -80,7 +84,7 @@ def rulings_as_stored(set_up: SetUp, body: Body) -> Body:
 
 def without_signs(head: Mapping[str, Any], body: Body) -> tuple[Body, str]:
     """Release 0.1 read `set Koll con +3` as 3, and exported it as it was typed. With a warning, if any."""
-    if "rules_version" in head or not is_export(head):
+    if "rules_version" in head or not is_older_export(head):
         return body, ""
     names = "|".join(re.escape(str(each.get("name"))) for each in head["fighters"])
     ruling = re.compile(rf"(referee: (?:set (?:{names}) \S+ |rule [^=]+=))(\S+)")

@@ -39,9 +39,7 @@ RULINGS = {
 }
 _LONGEST_LINE = limits.NOTE + 200
 _MOST_ORDERS = 40
-_DERIVED_KEY = r"([\w.]+)[ =](-?[0-9]+)"
-#: The end of `set Koll level 9 with to_hit 5 and con 17`, or of `set Koll level 9 alone`.
-DERIVED = re.compile(rf"(?i) (?:alone|with {_DERIVED_KEY}(?:(?:,| and) {_DERIVED_KEY})*)$")
+_ALONE = re.compile(" alone$", re.IGNORECASE)
 # In double quotes, a house rule's text may hold a # or quotes of its own.
 _QUOTED_RULE = re.compile(r'([^=#]+)=\s*("(?:[^"\\]|\\.)*")\s*(?:#.*)?')
 
@@ -217,14 +215,14 @@ def _read_ruling(names: Sequence[str], text: str) -> Request:
 def _read_arguments(names: Sequence[str], verb: str, words: list[str]) -> Request:
     match verb, words:
         case "set", _:
-            name, rest, also = _change(names, words)
+            name, rest, derived = _change(names, words)
             key, value = rest.split("=", 1) if "=" in rest else rest.split(" ", 1)
-            return inputs.Set(name, key.strip(), unquoted(value), also)
+            return inputs.Set(name, key.strip(), unquoted(value), derived)
         case "add", _:
-            name, rest, also = _change(names, words)
+            name, rest, derived = _change(names, words)
             if not (found := re.fullmatch(r"([^=]+?) ?[ =] ?([-+−–]?) ?([0-9]+)", rest)):
                 raise ValueError(rest)
-            return inputs.Add(name, found[1], whole_number(found[2] + found[3]), also)
+            return inputs.Add(name, found[1], whole_number(found[2] + found[3]), derived)
         case "bonus", [*who, number] if who and not _ends_in_its_number(names, words):
             return inputs.Bonus(find_name(" ".join(who), names), whole_number(number))
         case "momentum", [_, *_]:
@@ -251,13 +249,11 @@ def _read_arguments(names: Sequence[str], verb: str, words: list[str]) -> Reques
     raise ValueError(verb)
 
 
-def _change(names: Sequence[str], words: list[str]) -> tuple[str, str, dict[str, int] | None]:
-    """Whose it is, the key and its value, and the derived keys if the line says which change too."""
+def _change(names: Sequence[str], words: list[str]) -> tuple[str, str, bool | None]:
+    """Whose it is, the key and its value, and False if no derived key is to follow."""
     name, rest = _leading_name(names, words)
-    if not (found := DERIVED.search(rest)):
-        return name, rest, None
-    pairs = re.findall(_DERIVED_KEY, found[0].lower())
-    return name, rest[: found.start()], {key: whole_number(value) for key, value in pairs}
+    rest, alone = _ALONE.subn("", rest)
+    return name, rest, False if alone else None
 
 
 def _ends_in_its_number(names: Sequence[str], words: list[str]) -> bool:
@@ -302,9 +298,8 @@ def _written(given: Input) -> str:
             return f"draw {' '.join(cards)}"
         case inputs.Word(text=text) | inputs.Note(text=text) | inputs.Secret(text=text):
             return f"{type(given).__name__.lower()} {text}"
-        case inputs.Set(also=dict(also)) | inputs.Add(also=dict(also)):
-            keys = " and ".join(f"{key} {value}" for key, value in also.items())
-            return _written(replace(given, also=None)) + (f" with {keys}" if keys else " alone")
+        case inputs.Set(derived=False) | inputs.Add(derived=False):
+            return f"{_written(replace(given, derived=None))} alone"
         case inputs.Set(fighter=name, key=key, value=value):
             return f"set {name} {key} {unsigned(written(value)) or []}"
         case inputs.Add(fighter=name, key=key, amount=amount):

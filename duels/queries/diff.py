@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from ...commands.settings import flatten
-from ...events.table import Opened
+from ...events.table import Committed, Opened, Revealed
 from ..repository.undos import is_undo
 from ..secrecy.seat_view import SeatView, Seen
 from .position import Position, position
@@ -56,7 +56,9 @@ def _common(a: SeatView, b: SeatView) -> tuple[int, int | None]:
 
 def _standing(view: SeatView, first: int) -> Iterator[Seen]:
     later = view.records(first) if first <= view.stream.head.step else ()
-    return (each for each in later if not (each.undone or each.record.parent or is_undo(each.record)))
+    play = (each for each in later if not (each.undone or each.record.parent or is_undo(each.record)))
+    # Each duel has its own secrets, so a fork that follows repeats neither of these.
+    return (each for each in play if not any(isinstance(e, Revealed | Committed) for e in each.events))
 
 
 def _parting(a: SeatView, b: SeatView, shared: int | None) -> tuple[int | None, int | None]:

@@ -19,6 +19,10 @@ def left_out(view: SeatView, format: str, *, with_secrets: bool, tree: bool) -> 
         whose = "the spectator" if view.seat == SPECTATOR else view.seat
         said.append(f"This is {whose}'s copy, without {listed(hidden)}.{_loss(view, format)}")
         said.append("The referee's copy, by --as referee, has them.")
+        if view.stream.now.game.outcome and not view.public:
+            said.append("They predate the store's upgrade, and stay secret until 'referee: reveal'.")
+    if tree and view.seat == REFEREE and not view.private and _has_private_forks(view):
+        said.append("It includes private forks.")
     if is_record and not with_secrets and _lacks_a_seed(view):
         said.append("The seed is still secret, so it is left out. --with-secrets includes it.")
     return " ".join(said)
@@ -36,8 +40,13 @@ def _hidden(view: SeatView, format: str, tree: bool) -> Iterator[str]:
         yield "private comments"
     if format == "jsonl" and any(row.replaces for row in rows):
         yield "replaced or retracted comments"
-    if tree and any(each.private for each in marked(stream.tx, lookup.tree(stream.tx, stream.duel))):
+    if tree and _has_private_forks(view):
         yield "private forks"
+
+
+def _has_private_forks(view: SeatView) -> bool:
+    tx = view.stream.tx
+    return any(each.private for each in marked(tx, lookup.tree(tx, view.stream.duel)))
 
 
 def _loss(view: SeatView, format: str) -> str:

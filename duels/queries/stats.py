@@ -7,7 +7,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from ...commands.names import name_key
 from ...errors import DuellogError, NotFound, quote
-from ...events.inputs import REFEREE, Move
+from ...events.inputs import Move
 from ...projections.attribution import Moves, moves_after
 from ...projections.statistics import FighterStats, Results, count_events
 from ...store.transaction import Transaction
@@ -82,7 +82,7 @@ def of_fighter(tx: Transaction, typed: str, ruleset: str | None, *, forks: bool,
                 causes.setdefault(row.ruleset, error)
                 continue
             name = next(each for each in names if name_key(each) == key)
-            _count(SeatView(stream, REFEREE), {name: stats})
+            _count(SeatView.of_host(stream, None), {name: stats})
             spelling = spelling or name
     if spelling is None:
         nobody = NotFound(

@@ -112,8 +112,8 @@ class Stream:
         return self.loaded.seed if commitment == self.loaded.commitment else ledgers.seed(self.tx, commitment)
 
     def seed_published(self, commitment: str) -> bool:
-        same = commitment == self.loaded.commitment
-        return self.loaded.seed_published if same else publications.has_seed(self.tx, commitment)
+        has_no_row = commitment == self.loaded.commitment and not self.loaded.seed_published
+        return not has_no_row and publications.has_seed(self.tx, commitment)
 
     @cached_property
     def reach(self) -> dict[str, int]:

@@ -251,6 +251,8 @@ class UnitOfWork:
         return self.decide(inputs.Commit(commitment, known), REFEREE)
 
     def give_orders(self, fighter: str, moves: tuple[str, ...], author: str) -> None:
+        if self._continued:
+            self._continued.check_not_archived()
         self._grow(len(self.records), len("".join(moves).encode()) + _ENVELOPE_BYTES)
         self._orders[fighter] = StandingOrders(moves, self.state.step)
         self._new_orders.append((fighter, self._orders[fighter], author))

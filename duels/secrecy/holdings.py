@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 
 from msgspec.structs import replace
 
 from ...errors import DuellogError, Forbidden
 from ...projections.narration import listed
-from ...store import publications
+from ...store import derived, publications
 from ...store.publications import Holding
 from ...store.record import Record
 from ...store.transaction import Transaction
@@ -33,12 +34,18 @@ def still_secret(tx: Transaction, held: Iterable[Holding], cache: StateCache | N
             return not publications.has_seed(tx, each.commitment)
         with suppress(DuellogError):
             owner = Stream(tx, each.owner, cache)
-            return owner.loaded.published < each.last and any(
-                step <= each.last for step in hidden_steps(owner, each.first)
+            # An import may have brought only the owner's earlier steps.
+            return owner.head.step < each.last or (
+                owner.loaded.published < each.last
+                and any(step <= each.last for step in hidden_steps(owner, each.first))
             )
         return True
 
-    return list(filter(is_secret, held))
+    def is_over(duel: str) -> bool:
+        return bool((summary := derived.summary(tx, duel)) and summary.outcome)
+
+    # An older fork of a duel that had ended plays on in the open, unless that ending is undone.
+    return [e if e.private or is_over(e.owner) else replace(e, private=True) for e in filter(is_secret, held)]
 
 
 def owners(secret: Iterable[Holding]) -> list[str]:
@@ -49,8 +56,9 @@ def owners(secret: Iterable[Holding]) -> list[str]:
 def private_among(tx: Transaction, duels: Sequence[str]) -> dict[str, list[str]]:
     """Those of these duels that are private, each with the duels whose secrets it holds."""
     held = {duel: publications.held_by(tx, duel) for duel in duels}
-    secret = set(still_secret(tx, {each for own in held.values() for each in own if each.private}))
-    return {duel: found for duel, own in held.items() if (found := owners(secret.intersection(own)))}
+    secret = {each: still_secret(tx, [each]) for each in {*chain(*held.values())}}
+    found = {duel: owners(chain(*map(secret.__getitem__, own))) for duel, own in held.items()}
+    return {duel: of for duel, of in found.items() if of}
 
 
 def marked(tx: Transaction, listings: Sequence[Listing]) -> list[Listing]:
@@ -100,15 +108,20 @@ def borrowed(tx: Transaction, duel: str, commitment: str, step: int) -> list[Hol
     return [Holding(owner, commitment, step, step, not publications.has_seed(tx, commitment))]
 
 
+def is_made_up(seed: str | None) -> bool:
+    """Unrelated duels may share such a seed, since whoever chose it knows it."""
+    return seed is not None and not dice.looks_drawn(seed)
+
+
 def seeds_of(tx: Transaction, work: UnitOfWork) -> list[Holding]:
     """The other duels' seeds that a new one has taken up."""
     held = [each for taken in work.commitments.items() for each in borrowed(tx, work.duel, *taken)]
     if work.base:
         return held
-    # A file's own rolls were not made on known dice, and duels may share a seed that somebody made up.
+    # A file's own rolls were not made on known dice.
     live, step = work.state.game.outcome is None, work.state.step
     return [
         replace(each, first=step, last=step)
         for each in held
-        if (dice.looks_drawn(work.new_seeds[each.commitment]) if each.private else live)
+        if (not is_made_up(work.new_seeds[each.commitment]) if each.private else live)
     ]

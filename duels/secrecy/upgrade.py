@@ -38,8 +38,10 @@ def record_secrets(tx: Transaction, schema: int, progress: Progress) -> None:
         for stream in streams:
             with suppress(*_UNREADABLE):
                 _keep_public(stream, [each for each in streams if each.duel in family.live], streams, schema)
-        for index, stream in enumerate(streams):
-            held = arrivals.held(stream, [each.duel for each in streams[:index]])
+        before: dict[str, int] = {}
+        for stream in streams:
+            held = arrivals.held(stream, before)
+            before[stream.duel] = log.END
             # A fork that only holds the secrets of a duel that has ended plays on as it did.
             older = (replace(e, private=e.private and e.owner in family.live) for e in held)
             publications.hold(tx, stream.duel, older)
@@ -52,8 +54,7 @@ def _keep_public(stream: Stream, live: Sequence[Stream], family: Sequence[Stream
     reveals = [(step, commitment) for step, commitment, reveal in arrivals.seed_steps(stream) if reveal]
     for step, commitment in reveals:
         # Schema 2 kept back any earlier seed that a relative still needed, and wrote the others down.
-        publications.publish(tx, stream.duel, step, None if schema == 1 else ())
-        publications.publish_seed(tx, commitment)
+        publications.publish(tx, stream.duel, step, None if schema == 1 else [commitment])
     if stream in live or written == stream.head.step:
         return
     if (written >= 0 and stream.now.undone_at <= written) or not _waits(stream, live, family, schema):
@@ -64,7 +65,8 @@ def _waits(stream: Stream, live: Sequence[Stream], family: Sequence[Stream], sch
     """Whether a finished duel was still secret, for an unfinished one's sake."""
     tx, line = stream.tx, [each for each in family if each.duel in stream.reach]
     seeds = {seed for e in line for step, seed, _ in arrivals.seed_steps(e) if step <= stream.reach[e.duel]}
-    if any(derived.seed_in_play(tx, each) and not publications.has_seed(tx, each) for each in seeds):
+    in_play = (each for each in seeds if derived.seed_in_play(tx, each))
+    if any(schema == 1 or not publications.has_seed(tx, each) for each in in_play):
         return True
     if not live or schema > 1:
         return bool(live)

@@ -13,6 +13,7 @@ from ...commands.ruleset import RuleSet
 from ...duels.notation.text import read_file
 from ...errors import MalformedInput, quote
 from ...events.common import Event
+from .scrutiny import events_named
 
 _HOW = 'Put @step_invariant("…") or @state_invariant("…"), from duellog.testing, above a function.'
 #: Claims, or the Python files that declare them.
@@ -36,10 +37,18 @@ def read_claims(given: Claims) -> list[Invariant]:
     return claims
 
 
+def misdirected(claim: Invariant, ruleset: RuleSet[Any]) -> str:
+    """Why the claim can see nothing, if it is about another rule set's events."""
+    for kinds in filter(None, ([claim.on], events_named(claim))):
+        if not any(issubclass(kind, tuple(kinds)) for kind in ruleset.evolve):
+            return f"the {ruleset.name} rules have no event {kinds[0].__module__}.{kinds[0].__name__}"
+    return ""
+
+
 def why_unasked(claim: Invariant, ruleset: RuleSet[Any]) -> str:
-    """For an invariant that was put to no step."""
-    if not any(issubclass(kind, claim.on) for kind in ruleset.evolve):
-        return f"the {ruleset.name} rules have no event {claim.on.__module__}.{claim.on.__name__}"
+    """For an invariant that was put to no step, or could see nothing in any."""
+    if cause := misdirected(claim, ruleset):
+        return cause
     wanted = "was a fighter's" if claim.on is Event else f"had a {claim.on.__name__}"
     if claim.despite_rulings:
         return f"no step {wanted}"

@@ -11,7 +11,7 @@ from contextlib import suppress
 from copy import copy
 from enum import Enum
 from itertools import pairwise
-from types import CellType, CodeType, FunctionType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from msgspec.structs import replace
@@ -53,6 +53,18 @@ def _within_reach(function: FunctionType, seen: list[FunctionType]) -> Iterator[
             and value not in seen
         ):
             yield from _within_reach(value, seen)
+
+
+def events_named(claim: Invariant) -> list[type[Event]]:
+    """The classes of event that its code names, alone or after their module's name."""
+    if not isinstance(claim.check, FunctionType):
+        return []
+    names = {name for code in _codes(claim.check.__code__) for name in code.co_names}
+    found = [*_within_reach(claim.check, [])]
+    found += [
+        vars(each).get(name) for each in found if isinstance(each, ModuleType) for name in sorted(names)
+    ]
+    return [each for each in found if isinstance(each, type) and issubclass(each, Event)]
 
 
 def mentions(claim: Invariant) -> set[str | float]:

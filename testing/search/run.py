@@ -24,7 +24,7 @@ from ...errors import MalformedInput, quote
 from ...events import common
 from ...events.sheets import HouseRules
 from ...processes import Processes
-from ..laws.claims import why_unasked
+from ..laws.claims import misdirected, why_unasked
 from ..laws.enforce import Broken, Failure, afresh, open_duel, play, unrepeatable
 from ..laws.general import Law, chance_in_the_rules, repeats
 from ..laws.scrutiny import detached, idle, memory_of
@@ -259,12 +259,17 @@ class Search:
         report.late_steps, report.late_states = census.lately()
         if not report.ok:
             return report
-        unasked = {at: claim for at, claim in self.plan.always.items() if at not in self._asked}
+        ruleset = self.plan.fixed.ruleset
+        unasked = {
+            at: claim
+            for at, claim in self.plan.always.items()
+            if at not in self._asked or (at in self.plan.focuses and misdirected(claim, ruleset))
+        }
         for at, claim in unasked.items():
             report.checked.remove(claim.name)
             # Some of a rule set's own are about rare events, which a short run need not reach.
             if at in self.plan.focuses:
-                report.unchecked[claim.name] = why_unasked(claim, self.plan.fixed.ruleset)
+                report.unchecked[claim.name] = why_unasked(claim, ruleset)
         if proof and proof.done:
             report.exhausted = True
             doubtful = {*proof.look_back, *self._remembering(), *unasked}

@@ -46,3 +46,9 @@ def test_a_bot_waits_until_the_duel_is_restored(log):
         log.do(duel, "Fell Beast: push 0")
     assert log.archive(duel, False).step == 1
     assert log.replay(duel)[1].origin == "bot"
+
+
+def test_it_takes_no_standing_orders(log):
+    duel = log.archive(log.new("heroic", ["Koll", "Ogre"]).id).id
+    with pytest.raises(IllegalMove, match="is archived"):
+        log.do(duel, "Koll: orders block")

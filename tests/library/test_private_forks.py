@@ -1,10 +1,12 @@
 """A fork that holds an unfinished duel's secret is private, and any other has dice of its own."""
 
+import re
+
 import pytest
 
 from duellog import Forbidden
 from support.cli import ok
-from support.duels import OPENING, play_on, start
+from support.duels import OPENING, as_jsonl, play_on, rows_of, start
 from support.refusals import refusal
 
 END = "referee: end draw"
@@ -127,3 +129,55 @@ def test_a_fork_foretells_no_bots_secret_push(log):
 def test_a_new_seed_leaves_who_rolls_as_it_was(log):
     duel = log.do(start(log, dice="table"), *OPENING, "referee: dice Koll seeded")
     assert log.fork(duel.id, duel.step).seeded == duel.seeded != log.fork(duel.id, 5, dice="fresh").seeded
+
+
+def test_finished_followers_stay_private_when_their_family_moves(log, other_log):
+    duel = start(log, "gladiator")
+    forks = [log.do(log.fork(duel, 0, follow=True).id, END).id for _ in range(2)]
+    text = log.export(duel, "jsonl", with_secrets=True, tree=True)
+    # As the last release wrote it, which did not say what a fork holds.
+    other_log.import_text(re.sub(r',"holds":\[\[.*?\]\]', "", text))
+    assert '"holds"' in text and {each.id for each in other_log.list() if each.private} == set(forks)
+    assert "includes private forks" in log.left_out(duel, "jsonl", with_secrets=True, tree=True)
+
+
+def test_a_copy_of_a_siblings_hands_stays_private_in_a_store_that_lacks_the_sibling(log, other_log):
+    sibling, fork = a_siblings_hands(log)
+    assert other_log.import_text(log.export(log.do(fork.id, END).id, "jsonl", with_secrets=True)).private
+    other_log.import_text(log.export(log.do(sibling, END).id, "jsonl"))
+    assert not other_log.show(fork.id).private
+
+
+def test_whether_an_imported_fork_is_private_tells_nothing_of_a_stored_push(log, other_log):
+    duel = start(log, dice="table")
+    other_log.import_text(log.export(duel, "jsonl"))
+    log.do(duel, "Koll: push 1")
+    guesses = (other_log.fork(duel, 0, then=f"Koll: push {push}").id for push in range(3))
+    assert not any(log.import_text(other_log.export(e, "jsonl", seat="referee")).private for e in guesses)
+
+
+def test_duels_that_share_a_made_up_seed_stay_open_when_they_move(log, other_log):
+    for duel in (start(log, seed="sesame"), start(log, seed="sesame")):
+        assert not other_log.import_text(log.export(duel, "jsonl", with_secrets=True)).private
+
+
+def test_a_copy_stays_private_if_its_parent_came_only_as_far_as_the_fork(log, other_log):
+    duel, fork = followed_hands(log)
+    rows = rows_of(log, log.do(fork.id, END).id, with_secrets=True)
+    assert other_log.import_text(as_jsonl(e for e in rows if e["duel_id"] != duel or not e["step"])).private
+
+
+@pytest.mark.parametrize("followed_from", [0, 1])
+def test_a_fork_that_moves_to_another_store_is_not_taken_for_a_copy_of_its_own_follower(
+    log, other_log, followed_from
+):
+    root = start(log, "gladiator", dice="table")
+    log.do(root, "referee: note The gates open.", "referee: end draw")
+    played = log.fork(root, 1, then="Maximus: draw As 2s 3s 4s 5s").id
+    follower = log.fork(played, followed_from, follow=True).id
+
+    other_log.import_text(log.export(root, "jsonl", with_secrets=True, tree=True))
+
+    assert other_log.show(played, seat="Spartacus") == log.show(played, seat="Spartacus")
+    with pytest.raises(Forbidden, match=f"private.*{played}"):
+        other_log.export(follower)

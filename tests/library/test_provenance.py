@@ -97,3 +97,23 @@ def test_a_new_duel_takes_only_the_set_up(db, tmp_path):
 def test_a_bad_fact_is_refused_by_name(log, line):
     with pytest.raises(MalformedInput, match=line.split()[0]):
         log.import_text(f"{line}\n{head_of('koll')}")
+
+
+def test_a_duel_that_opens_on_a_public_seed_says_so_in_its_record(log, other_log):
+    log.do(start(log, seed="sesame"), "Koll: yield")
+    again = start(log, seed="sesame")
+    assert other_log.import_text(log.export(again, "jsonl")).known_dice
+
+
+def test_a_fork_with_words_new_dice_and_a_change_comes_back_from_its_file(log):
+    duel = start(log, words=True)
+    log.do(
+        duel, "Koll: word a", "Fell Beast: word b", "Koll: push 0", "Fell Beast: push 0", "referee: end draw"
+    )
+    fork = log.do(log.fork(duel, 4, dice="fresh", set={"Koll": {"armor": 5}}).id, "Koll: yield").id
+    assert log.game(log.import_text(log.export(fork)).id) == log.game(fork)
+
+
+def test_a_fork_that_follows_does_not_part_at_a_reveal_or_a_new_seed(log):
+    duel = log.do(start(log), "referee: commit", "Koll: push 0", "referee: reveal", "Fell Beast: push 0").id
+    assert log.diff(duel, log.fork(duel, 0, dice="table", follow=True).id).parts_at is None

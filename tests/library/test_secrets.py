@@ -187,3 +187,8 @@ def test_only_its_owner_can_read_a_counterexample_from_a_live_duel(log, tmp_path
     )
     assert "FAILED: nobody wins" in ran.out
     assert [Path(each).stat().st_mode & 0o077 for each in ("found.duel", ".hypothesis/duellog")] == [0, 0]
+
+
+def test_a_career_counts_no_secret_push_of_a_bots(log):
+    log.new("heroic", ["Koll", "Ogre"], bots={"Ogre": "random"})
+    assert "push" not in ok("stats", "--fighter", "Ogre").out

@@ -37,7 +37,6 @@ def survives(log, other_log, duel):
         ("set Koll dac 1", [18, 13, 4, 16], "con 7/16"),
         ("set Koll aac 3", [3, 0, 4, 16], "con 7/16"),
         ("set Koll level 10 alone", [16, 11, 4, 16], "con 7/16"),
-        ("set Koll level 10 with to_hit 9", [16, 11, 9, 16], "con 7/16"),
     ],
 )
 def test_a_ruling_moves_derived_keys_in_one_step_and_wounds_are_kept(
@@ -110,3 +109,27 @@ def test_an_older_export_means_what_it_meant(log):
     )
     sheets = log.sheets(older.id).sheets
     assert [[each[key] for key in ("ac", "hit_on", "to_hit")] for each in sheets] == [[4, 10, 1], [3, 3, 1]]
+
+
+def test_a_ruling_that_is_entered_again_moves_derived_keys_from_where_they_are_then(log):
+    duel = log.new("heroic", [ODO, "Ogre"], dice="table").id
+    log.do(duel, "referee: add Odo level 1", "referee: add Odo level 1")
+    assert koll(log, log.fork(duel, 0, set={"Odo": {"level": 9}}, follow=True).id, "to_hit", "con") == [
+        11,
+        23,
+    ]
+    log.amend(duel, 1, "referee: add Odo level 5")
+    assert koll(log, duel, "level", "to_hit", "con") == [7, 7, 19] and log.audit(duel).ok
+
+
+def test_a_fork_that_sets_a_current_value_too_still_moves_the_sheets(log, duel):
+    assert "con 5/18" in log.fork(duel, 5, set={"Koll": {"con": 5, "level": 10}}).status["Koll"]
+
+
+def test_what_is_typed_into_an_export_is_read_like_any_other_line(log, duel):
+    text = log.export(duel)
+    assert ASKS in refusal(MalformedInput, log.import_text, text.replace("ac = 16", "ac = 3"))
+    assert koll(log, log.import_text(f"{text}referee: set Koll level 10").id, "to_hit") == [6]
+    rules = "[house_rules]\nround_limit = 9\ndisabled_moves = []\n"
+    whole = HEAD.replace("level", "to_hit = 1\nhit_on = 9\ncon = 9\nlevel")
+    assert ASKS in refusal(MalformedInput, log.import_text, f"{whole}ac = 3\n{rules}")

@@ -649,7 +649,7 @@ def an_imported_reveal_publishes_the_seed_in_force(monkeypatch):
     def publishing(stream, *rest):
         for _, in_force, reveals in arrivals.seed_steps(stream):
             if reveals and ledgers.seed(stream.tx, in_force):
-                publications.publish_seed(stream.tx, in_force)
+                publications.publish(stream.tx, publications.owner_of(stream.tx, in_force), stream.head.step)
         return public_until(stream, *rest)
 
     monkeypatch.setattr(import_jsonl, "_public_until", publishing)

@@ -59,10 +59,12 @@ def test_an_export_of_the_first_release_keeps_its_signs_meaning(log, duel):
     head = log.export(log.new("heroic", ["Koll", "Ogre"], dice="table").id)
     lines = "referee: set Koll con +3\nreferee: rule costs.attack=+1\nreferee: set Koll damage 1d8 +2\n"
     assert "with a sign" in refusal(MalformedInput, log.import_text, head + lines)
-    made = log.import_text(re.sub("rules_version.*\n", "", head) + lines)
+    made = log.import_text(re.sub("(rules_version|notation).*\n", "", head) + lines)
     assert (made.fighters["Koll"]["con"], log.sheets(made.id).sheets[0]["damage"]) == (3, "1d8+2")
     assert "is set and not added" in made.notice
-    arena = re.sub("rules_version.*\n", "", log.export(log.new("gladiator", ["Maximus", "Spartacus"]).id))
+    arena = re.sub(
+        "(rules_version|notation).*\n", "", log.export(log.new("gladiator", ["Maximus", "Spartacus"]).id)
+    )
     assert log.import_text(f"{arena}referee: set Maximus head +1\n").step == 3
     written = 'ruleset = "heroic"\n' + "".join(
         f'[[fighters]]\nname = "{name}"\nlevel = 1\ndamage = "1d6"\n' for name in ("Koll", "Bo")

@@ -10,7 +10,7 @@ from support.refusals import refusal
 from support.released_secrets import END, spectators_view
 from support.stores import FIXTURES, RELEASES, problems
 
-PRIVATE = {"same dice", "same hands", "followed"}
+PRIVATE = {"same dice", "same hands", "followed", "betraying"}
 
 
 @pytest.fixture(params=RELEASES)
@@ -43,7 +43,7 @@ def test_a_private_fork_opens_when_its_secrets_duel_ends(log):
     for name in PRIVATE:
         assert "is private" in refusal(Forbidden, log.show, name, seat="spectator")
     log.do("live", END)
-    assert {each.name for each in log.list() if each.private} == {"followed"}
+    assert {each.name for each in log.list() if each.private} == {"followed", "betraying"}
     assert log.show("same dice", seat="spectator").known_dice
     log.do("typed", END)
     assert log.show("followed", seat="spectator").known_cards
@@ -60,3 +60,14 @@ def test_a_duel_that_waited_for_its_fork_stays_secret_until_it_is_revealed(log, 
     assert spectators_view(log, fork)["sealed"][:2] == spectators_view(log, parent)["sealed"] != []
     log.do(parent, "referee: reveal")
     assert is_public(log, parent) and is_public(log, fork)
+
+
+def test_its_forks_are_private_if_its_ending_is_undone(log):
+    assert "'referee: reveal'" in log.left_out("waiting same", "markdown")
+    log.do("waiting same", "referee: undo")
+    assert log.show("awaited same").private
+
+
+def test_a_seed_that_only_a_fork_revealed_is_published_by_its_own_duels_ending(log):
+    assert not log.show("betrayed").known_dice
+    assert is_public(log, log.do("betrayed", END).id)

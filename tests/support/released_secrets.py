@@ -51,6 +51,9 @@ def fill(log):
     log.do("typed", "Maximus: draw As 2s 3s 4s 5s", "Spartacus: draw Ah 2h 3h 4h 5h")
     log.fork("typed", 0, dice="table", follow=True, name="followed")
 
+    cards("betrayed")
+    log.fork("betrayed", 0, dice="same", then="referee: reveal", name="betraying")
+
     cards("revealed", "referee: reveal", "referee: commit", "referee: undo 0")
     cards("reopened", END, "referee: undo 2", "referee: commit", "referee: undo 0")
 

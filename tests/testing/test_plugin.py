@@ -68,7 +68,8 @@ def test_a_disabled_move_that_an_older_release_let_through_still_audits_and_impo
     with registered(replace(brawl.RULESET, bars_disabled=False)):
         log.do(bout, "A: haymaker @ 6")
     assert log.audit(bout).ok
-    assert other_log.import_text(log.export(bout, "duel")).fighters["B"]["grit"] == 2
+    older = log.export(bout, "duel").replace("notation = 2\n", "")
+    assert other_log.import_text(older).fighters["B"]["grit"] == 2
 
 
 @pytest.mark.parametrize("chance", [0.5, 0.02])

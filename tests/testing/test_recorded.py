@@ -165,8 +165,9 @@ def light(step):
 """
 
 
-def test_a_claim_that_never_ran_never_holds(here, log):
-    (claims := here / "foreign.py").write_text(FOREIGN)
+@pytest.mark.parametrize("text", [FOREIGN, FOREIGN.replace(", on=Wounded", "")], ids=["on", "events_of"])
+def test_a_claim_that_never_ran_never_holds(here, log, text):
+    (claims := here / "foreign.py").write_text(text)
     why = "the heroic rules have no event duellog.events.swashbuckler.Wounded"
     options = ("--invariants", claims, "--examples", 1, "--workers", 1)
     ran, data = run("check", "heroic", *options), run("check", "heroic", *options, "--json")
