@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from ...commands.derived import derived_keys
-from ...commands.settings import flatten
+from ...commands.settings import flatten, keys_of
 from ...commands.setup import beyond_doubt, plain
 from ...errors import MalformedInput, Refusal
 from ..decider.registry import get_ruleset
@@ -48,7 +48,7 @@ def is_older_export(head: Mapping[str, Any]) -> bool:
     match head:
         case {"ruleset": str(name), "house_rules": dict(rules), "fighters": [*sheets]}:
             ruleset = get_ruleset(name)
-            whole = {"side", *derived_keys(ruleset)}
+            whole = {"side", *derived_keys(ruleset)} & keys_of(ruleset.sheet).keys()
             every = plain(ruleset.house_rules()).keys() - ruleset.older_values.keys()
             return every <= flatten(rules).keys() and all(
                 isinstance(each, Mapping) and whole <= each.keys() for each in sheets

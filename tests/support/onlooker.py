@@ -118,7 +118,7 @@ class Onlooker:
         """One request's records. An import publishes only the seeds, by commitment, that it has `brought`."""
         rows = [self._add(record) for record in records]
         for row in rows if brought is not None else ():
-            self._take_for_a_copy(row)
+            self._take_for_a_copy(row, rows)
         for row in rows:
             duel = row.owner
             if row.has("Revealed") or (row is duel.head and duel.over):
@@ -146,14 +146,14 @@ class Onlooker:
         return row
 
     @staticmethod
-    def _take_for_a_copy(row):
-        """No file says whether a fork has followed. So a secret that an ancestor has too is a copy."""
+    def _take_for_a_copy(row, rows):
+        """A file need not say that a fork followed. So a secret that an ancestor has in it too is a copy."""
         fork = row.owner
         left = next(each.step for each in fork.rows if each.owner is fork)
         later = [
             each for duel in fork.line[1:] for each in duel.rows if each.owner is duel and each.step > left
         ]
-        alike = [each for each in later if each.input == row.input and row.has(*_SECRET)]
+        alike = [each for each in later if each in rows and each.input == row.input and row.has(*_SECRET)]
         if not any(each.published for each in alike):
             fork.hold([*alike, *(held for each in alike for held in each.owner.holds)])
 
