@@ -18,6 +18,8 @@ COLUMNS += [(name, None) for name in ("steps", "forks", "summaries", "entrants",
 HARMLESS = {("snapshots", column) for column in ("duel_id", "hash", "code", None)} | {
     ("summaries", "checksum")
 }
+#: A lower version only has the upgrade run again.
+HARMLESS.add(("duellog_schema", "version"))
 #: Only the view `event_rows` reads these, and `rebuild` mends them.
 HARMLESS |= {("step_facts", column) for column in tables.step_facts.columns.keys()}  # noqa: SIM118
 

@@ -8,6 +8,7 @@ from uuid import uuid4
 
 import pytest
 
+from support.needs import need
 from support.server import EXAMPLES, bearer, refused
 
 EVERYONE = {"owner", "referee", "Ana", "spectator"}
@@ -83,6 +84,8 @@ def send(duel, route, token, **query):
     if route.endswith("/retract"):
         own = duel.server.post(f"{duel.path}/comment", token, step=0, text="well")
         request["json"] = {"comment": own.json().get("id", "none")}
+    if route == "POST /api/notify" or route.endswith("/remove"):
+        need("apprise")
     # The duel gains no step, so nothing is ever sent.
     address, added = {"url": f"json://127.0.0.1:{duel.server.port}/{uuid4()}", "duel": duel.id}, None
     if route == "POST /api/notify":
