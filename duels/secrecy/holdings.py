@@ -75,7 +75,7 @@ def check_open(tx: Transaction, duel: str) -> None:
 def refusal(duel: str, of: Sequence[str]) -> Forbidden:
     return Forbidden(
         f"Duel {duel} is private: it holds secret dice, cards or choices of {listed(of)}.",
-        "It opens once those are public. Until then only the owner and that referee see it, as its referee.",
+        "It opens once those are public. Until then the owner and that referee can see it, by --as referee.",
     )
 
 

@@ -70,8 +70,5 @@ def _waits(stream: Stream, live: Sequence[Stream], family: Sequence[Stream], sch
         return True
     if not live or schema > 1:
         return bool(live)
-    public = publications.published(tx, [*stream.reach])
-    secret = [(stream.recorded_by(step), step) for step in stream.outline().undisclosed]
-    return any(
-        public.get(owner, -1) < step <= other.reach.get(owner, -1) for other in live for owner, step in secret
-    )
+    hidden = (step for step in stream.outline().undisclosed if step > stream.now.revealed_at)
+    return any(step <= other.reach.get(stream.recorded_by(step), -1) for step in hidden for other in live)
