@@ -158,14 +158,16 @@ class SeatView:
 
     @property
     def published(self) -> Published:
-        """A duel's own ending must not show what it holds of another's."""
-        return {} if self._holds_a_secret else self.stream.published
+        """A duel's own ending must not show what it holds of another's. The referee needs none."""
+        return {} if self._holds_a_secret or self.seat == REFEREE else self.stream.published
 
     @property
     def public(self) -> bool:
         """It is over, and hides nothing but private notes."""
         stream = self.stream
-        return stream.now.game.outcome is not None and self.published.get(stream.duel, -1) >= stream.now.step
+        if self._holds_a_secret or stream.loaded.published < 0:
+            return False
+        return stream.now.game.outcome is not None and stream.loaded.published >= stream.now.step
 
     def _seen(self, steps: Iterable[Decoded], outline: Outline) -> Iterator[Seen]:
         published = self.published
