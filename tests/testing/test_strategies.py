@@ -1,7 +1,7 @@
 """The strategies and the state machine, used as a user would."""
 
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import run_state_machine_as_test
 
@@ -44,7 +44,7 @@ def three_wounds_running(duel):
 
 
 def test_a_failure_under_given_comes_out_short_finished_and_as_a_duel_file(shared):
-    @settings(phases=["generate", "shrink"])
+    @settings(phases=[Phase.generate, Phase.shrink])
     @given(duel=duels("heroic"), other=st.integers(0, 9))
     def no_streak(duel, other):
         assert not (three_wounds_running(duel) and other > 2)
@@ -61,7 +61,7 @@ def test_a_failure_under_given_comes_out_short_finished_and_as_a_duel_file(share
 def test_so_does_a_duel_that_is_drawn_inside_the_test():
     last = []
 
-    @settings(phases=["generate", "shrink"])
+    @settings(phases=[Phase.generate, Phase.shrink])
     @given(st.data())
     def rupert_never_falls(data):
         last[:] = [data.draw(duels(EXAMPLES / "zenda.duel"))]
@@ -73,7 +73,7 @@ def test_so_does_a_duel_that_is_drawn_inside_the_test():
 
 
 def test_hypothesis_finds_a_duel_that_one_asks_for():
-    quick = settings(phases=["generate"])
+    quick = settings(phases=[Phase.generate])
     duel = find(
         duels(EXAMPLES / "koll.duel"), lambda d: d.state.outcome.winners == ("Fell Beast",), settings=quick
     )
@@ -89,6 +89,8 @@ def test_a_real_store_agrees_with_the_model(ruleset):
 
 def test_the_machine_notices_a_store_that_forgets_its_retry_keys(monkeypatch):
     monkeypatch.setattr(ledgers, "retried", lambda *_: None)
-    quick = settings(max_examples=30, stateful_step_count=20, phases=["generate"], report_multiple_bugs=False)
+    quick = settings(
+        max_examples=30, stateful_step_count=20, phases=[Phase.generate], report_multiple_bugs=False
+    )
     with pytest.raises((Refusal, AssertionError)):
         run_state_machine_as_test(store_machine("heroic"), settings=quick)
