@@ -127,7 +127,7 @@ def _in_on(tx: Transaction, holders: list[Holder], owners: list[str]) -> Holder 
 def _seated(tx: Transaction, holders: list[Holder], duel: str) -> tuple[Holder, str] | None:
     held = publications.held_by(tx, duel)
     usual = _opener(tx, holders, duel)
-    private = holdings.owners(holdings.still_secret(tx, (each for each in held if each.private)))
+    private = holdings.owners(holdings.still_secret(tx, held))
     if usual and not private:
         return usual
     # They keep it once it opens, since it was made with no links.

@@ -6,6 +6,8 @@ import json
 import pytest
 
 from duellog import DuelLog, Forbidden
+from duellog.api import repository_of
+from duellog.service.tokens import Holder, admit
 from support.refusals import refusal
 from support.released_secrets import END, spectators_view
 from support.stores import FIXTURES, RELEASES, problems
@@ -64,8 +66,15 @@ def test_a_duel_that_waited_for_its_fork_stays_secret_until_it_is_revealed(log, 
 
 def test_its_forks_are_private_if_its_ending_is_undone(log):
     assert "'referee: reveal'" in log.left_out("waiting same", "markdown")
+    link = Holder(log.show("awaited same").id, "referee")
+
+    def seat():
+        with repository_of(log).store.reading() as tx:
+            return admit(tx, [link], link.duel)[2]
+
+    assert seat() == "referee"
     log.do("waiting same", "referee: undo")
-    assert log.show("awaited same").private
+    assert log.show("awaited same").private and "is private" in refusal(Forbidden, seat)
 
 
 def test_a_seed_that_only_a_fork_revealed_is_published_by_its_own_duels_ending(log):
