@@ -27,7 +27,7 @@ def renew_seeds(
     """
     renewed, problems = 0, []
     for duel in sorted(duels):
-        if (summary := derived.summary(tx, duel)) and summary.outcome:
+        if derived.is_over(tx, duel):
             continue
         work = None
         try:

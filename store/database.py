@@ -31,7 +31,8 @@ class Store(OpenDatabase):
         self._temporary = ExitStack()
         try:
             with self.reading() as tx:
-                ready, older = schema.is_ready(tx), schema.is_older(tx)
+                ready = schema.is_ready(tx)
+                older = not ready and schema.is_older(tx)
             if older and upgrade:
                 self._upgrade(progress or untold, upgrade)
             elif older:

@@ -75,6 +75,11 @@ def summary(tx: Transaction, duel: str) -> Summary | None:
     return Summary(*row) if row else None
 
 
+def is_over(tx: Transaction, duel: str) -> bool:
+    """False if it has no summary."""
+    return bool((found := summary(tx, duel)) and found.outcome)
+
+
 def add_summary(tx: Transaction, new: Summary, name_keys: Iterable[str]) -> None:
     tx.bulk_insert(summaries, [(*astuple(new), checksum(new.duel_id, new.head, new.hash))])
     tx.bulk_insert(entrants, [(key, new.created, new.duel_id) for key in name_keys])

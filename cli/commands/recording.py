@@ -33,7 +33,8 @@ def imported(source: str, position: "Position") -> Line:
     from ..render.telling import label, verdict
 
     ending = verdict(position.outcome) if position.outcome else "It is unfinished."
-    ending += f" {PRIVATE}" * position.private
+    if position.private:
+        ending += f" {PRIVATE}"
     return line(
         f"{source} is stored as ", (label(position), "bold"), f": {counted(position.step, 'step')}. {ending}"
     )

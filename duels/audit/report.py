@@ -155,7 +155,7 @@ def _held(tx: Transaction, duel: str, seat: str) -> list[str]:
             raise holdings.refusal(duel, owners)
         return [holdings.PRIVATE]
     opened = listed(holdings.owners(held))
-    return [f"Played with known dice or cards: they were {opened}'s, and are public now."] * bool(opened)
+    return [f"Played with known dice or cards: they were {opened}'s, and are public now."] if opened else []
 
 
 class _Derived:

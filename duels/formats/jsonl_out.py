@@ -54,15 +54,17 @@ def as_row(view: SeatView, seen: Seen, remarks: Remarks, with_secrets: bool) -> 
 
 def with_secrecy(row: Row, view: SeatView, last: int) -> Row:
     """A duel's first row, with what an import could not tell from its steps up to `last`."""
-    own = view.stream if row.duel_id == view.stream.duel else view.stream.relative(row.duel_id)
-    holds = tuple((e.owner, e.commitment, e.first, e.last) for e in unrecorded(own)) if view.private else ()
-    return replace(row, public=_public_until(view, row.duel_id, last), holds=holds)
+    if view.private:
+        own = view.stream if row.duel_id == view.stream.duel else view.stream.relative(row.duel_id)
+        row = replace(row, holds=tuple((e.owner, e.commitment, e.first, e.last) for e in unrecorded(own)))
+    return replace(row, public=_public_until(view, row.duel_id, last))
 
 
 def _public_until(view: SeatView, duel: str, last: int) -> int | None:
-    step, summary = view.stream.published.get(duel, -1), derived.summary(view.stream.tx, duel)
-    told = step < 0 or (summary and summary.outcome and summary.head <= last)
-    return None if told else min(step, last)
+    if (step := view.stream.published.get(duel, -1)) < 0:
+        return None
+    summary = derived.summary(view.stream.tx, duel)
+    return None if summary and summary.outcome and summary.head <= last else min(step, last)
 
 
 def write(view: SeatView, *, with_secrets: bool, owner: bool) -> Iterator[str]:

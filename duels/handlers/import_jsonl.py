@@ -89,7 +89,7 @@ def _take_in(tx: Transaction, copy: Copy, cache: StateCache) -> list[str]:
     notices, said = [], dict[str, list[CommentRow]]()
     for each in sorted(copy.comments, key=lambda each: each.time):
         said.setdefault(each.duel, []).append(each)
-    arrived, brought = [], set(map(dice.commitment_of, copy.seeds.values()))
+    arrived, brought = set(), set(map(dice.commitment_of, copy.seeds.values()))
     for duel, group in groupby(copy.records, lambda record: record.duel_id):
         records = list(group)
         head = log.head(tx, duel)
@@ -99,7 +99,7 @@ def _take_in(tx: Transaction, copy: Copy, cache: StateCache) -> list[str]:
         log.append(tx, duel, head.step if head else None, new)
         if head is None:
             note_imported(tx, duel)
-            arrived.append(duel)
+            arrived.add(duel)
         if new:
             summaries.keep(tx, duel, summaries.derive(Stream(tx, duel, cache)))
         stream = Stream(tx, duel, cache)
@@ -121,9 +121,9 @@ def _take_in(tx: Transaction, copy: Copy, cache: StateCache) -> list[str]:
     for seed in copy.seeds.values():
         ledgers.keep_seed(tx, dice.commitment_of(seed), seed)
     # A fork is compared only with what the file has before it, or its fate would tell of a stored secret.
-    before, is_new = dict[str, int](), set(arrived)
+    before: dict[str, int] = {}
     for duel, last in {record.duel_id: record.step for record in copy.records}.items():
-        if duel in is_new:
+        if duel in arrived:
             held = arrivals.held(Stream(tx, duel, cache), before, brought)
             publications.hold(tx, duel, [*held, *copy.holds.get(duel, ())])
         before[duel] = last

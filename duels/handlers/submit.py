@@ -133,7 +133,7 @@ def _play(work: UnitOfWork, script: Script, by: str | None, origin: str) -> list
     """
     fighter, chose_in_secret = None if by == REFEREE else by, False
     was_full = work.is_full
-    if fighter and len(script) > 1:
+    if fighter:
         _check_draws(script)
     for number, request in script:
         with placed(None, number):

@@ -16,9 +16,9 @@ from .lines import is_blank, unsigned
 
 #: A file's inputs, each with its line number.
 Body = list[tuple[int, str]]
-#: In a seat's copy, it comes before the first step that the seat may not see.
 #: An export's head says this. In older exports a low `ac` is ascending, and a ruling moves no derived key.
 NOTATION = 2
+#: In a seat's copy, it comes before the first step that the seat may not see.
 SEALED = "Sealed from here on: this is one seat's copy, so the rest can be read but not played."
 
 

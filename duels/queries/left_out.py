@@ -1,6 +1,6 @@
 """What an export from one seat lacks, and how to get it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from ...events.inputs import REFEREE, SPECTATOR
 from ...projections.narration import listed
@@ -14,25 +14,34 @@ from .comments import in_force
 
 def left_out(view: SeatView, format: str, *, with_secrets: bool, tree: bool) -> str:
     """It tells of what the seat may not know, such as a private comment, so it is for the referee."""
-    said, is_record = [PRIVATE] * view.private, format in ("duel", "jsonl")
-    if view.seat != REFEREE and (hidden := list(_hidden(view, format, tree))):
-        whose = "the spectator" if view.seat == SPECTATOR else view.seat
-        said.append(f"This is {whose}'s copy, without {listed(hidden)}.{_loss(view, format)}")
-        said.append("The referee's copy, by --as referee, has them.")
-        if view.stream.now.game.outcome and not view.public:
-            said.append("They predate the store's upgrade, and stay secret until 'referee: reveal'.")
-    if tree and view.seat == REFEREE and not view.private and _has_private_forks(view):
+    said = [PRIVATE] if view.private else []
+    if view.seat != REFEREE:
+        said += _of_a_seats_copy(view, format, tree)
+    elif tree and not view.private and _has_private_forks(view):
         said.append("It includes private forks.")
-    if is_record and not with_secrets and _lacks_a_seed(view):
+    if format in ("duel", "jsonl") and not with_secrets and _lacks_a_seed(view):
         said.append("The seed is still secret, so it is left out. --with-secrets includes it.")
     return " ".join(said)
 
 
-def _hidden(view: SeatView, format: str, tree: bool) -> Iterator[str]:
+def _of_a_seats_copy(view: SeatView, format: str, tree: bool) -> Iterator[str]:
+    # Each sealed step's fighter, or None for a private note.
+    sealed = {each.record.step: each.fighter for each in view.records() if each.sealed}
+    if hidden := list(_hidden(view, sealed, format, tree)):
+        whose = "the spectator" if view.seat == SPECTATOR else view.seat
+        yield f"This is {whose}'s copy, without {listed(hidden)}.{_loss(sealed, format)}"
+        yield "The referee's copy, by --as referee, has them."
+        if view.stream.now.game.outcome and not view.public:
+            yield "They predate the store's upgrade, and stay secret until 'referee: reveal'."
+
+
+def _hidden(view: SeatView, sealed: Mapping[int, str | None], format: str, tree: bool) -> Iterator[str]:
     stream = view.stream
-    first = stream.outline().guest_fork_at + 1
-    sealed = {not e.fighter for e in view.records() if e.sealed and (e.fighter or e.record.step >= first)}
-    yield from ["hidden cards or choices"] * (False in sealed) + ["private notes"] * (True in sealed)
+    if any(sealed.values()):
+        yield "hidden cards or choices"
+    notes = [step for step, fighter in sealed.items() if not fighter]
+    if notes and notes[-1] > stream.outline().guest_fork_at:
+        yield "private notes"
     # A guest's fork gains none of its parent's, and must not learn that there are any.
     refereed = SeatView(stream, REFEREE).refereed
     rows = [row for duel in refereed for row in comments.of_duel(stream.tx, duel)]
@@ -49,13 +58,12 @@ def _has_private_forks(view: SeatView) -> bool:
     return any(each.private for each in marked(tx, lookup.tree(tx, view.stream.duel)))
 
 
-def _loss(view: SeatView, format: str) -> str:
-    sealed = (each for each in view.records() if each.sealed and (format == "jsonl" or each.fighter))
-    if format not in ("duel", "jsonl") or (first := next(sealed, None)) is None:
-        return ""
-    if format == "jsonl":
+def _loss(sealed: Mapping[int, str | None], format: str) -> str:
+    if format == "jsonl" and sealed:
         return " It can be audited, but not imported."
-    return f" It imports only as far as step {first.record.step - 1}."
+    if format == "duel" and (moves := [step for step, fighter in sealed.items() if fighter]):
+        return f" It imports only as far as step {moves[0] - 1}."
+    return ""
 
 
 def _lacks_a_seed(view: SeatView) -> bool:

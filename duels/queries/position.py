@@ -179,8 +179,10 @@ def game(stream: Stream, step: int | None) -> Game:
 
 def labels(shown: Position) -> list[str]:
     """What every output says of a position, where it applies."""
-    known = " and ".join(["dice"] * shown.known_dice + ["cards"] * shown.known_cards)
-    return [PRIVATE] * shown.private + [f"This is played with known {known}."] * bool(known)
+    said = [PRIVATE] if shown.private else []
+    if known := [name for name, is_so in (("dice", shown.known_dice), ("cards", shown.known_cards)) if is_so]:
+        said.append(f"This is played with known {' and '.join(known)}.")
+    return said
 
 
 def asked_in_words(name: str, asked: dict[str, Any]) -> str:

@@ -41,11 +41,11 @@ def still_secret(tx: Transaction, held: Iterable[Holding], cache: StateCache | N
             )
         return True
 
-    def is_over(duel: str) -> bool:
-        return bool((summary := derived.summary(tx, duel)) and summary.outcome)
-
     # An older fork of a duel that had ended plays on in the open, unless that ending is undone.
-    return [e if e.private or is_over(e.owner) else replace(e, private=True) for e in filter(is_secret, held)]
+    return [
+        each if each.private or derived.is_over(tx, each.owner) else replace(each, private=True)
+        for each in filter(is_secret, held)
+    ]
 
 
 def owners(secret: Iterable[Holding]) -> list[str]:

@@ -17,35 +17,30 @@ from . import arrivals
 _UNREADABLE = (DuellogError, *UNDECODABLE)
 
 
-class _Family:
-    def __init__(self, tx: Transaction, root: str, order: dict[str, int]) -> None:
-        forks = (each.duel_id for each in log.descendants(tx, root))
-        #: Each comes after its parent, and after any that it followed.
-        self.duels = [root, *sorted(forks, key=lambda duel: order.get(duel, log.END))]
-        summaries = {duel: derived.summary(tx, duel) for duel in self.duels}
-        self.live = {duel for duel, summary in summaries.items() if not (summary and summary.outcome)}
-
-
 def record_secrets(tx: Transaction, schema: int, progress: Progress) -> None:
     order = {duel: place for place, duel in enumerate(sequence.oldest_first(tx))}
     cache, done = StateCache(), 0
     for root in (duel for duel in order if log.fork_of(tx, duel) is None):
-        family, streams = _Family(tx, root, order), []
-        for duel in family.duels:
+        # Each comes after its parent, and after any that it followed.
+        forks = (each.duel_id for each in log.descendants(tx, root))
+        family, streams = [root, *sorted(forks, key=lambda duel: order.get(duel, log.END))], []
+        unfinished = {duel for duel in family if not derived.is_over(tx, duel)}
+        for duel in family:
             with suppress(*_UNREADABLE):
                 arrivals.claim_seeds(stream := Stream(tx, duel, cache))
                 streams.append(stream)
+        live = [each for each in streams if each.duel in unfinished]
         for stream in streams:
             with suppress(*_UNREADABLE):
-                _keep_public(stream, [each for each in streams if each.duel in family.live], streams, schema)
+                _keep_public(stream, live, streams, schema)
         before: dict[str, int] = {}
         for stream in streams:
             held = arrivals.held(stream, before)
             before[stream.duel] = log.END
             # A fork that only holds the secrets of a duel that has ended plays on as it did.
-            older = (replace(e, private=e.private and e.owner in family.live) for e in held)
+            older = (replace(e, private=e.private and e.owner in unfinished) for e in held)
             publications.hold(tx, stream.duel, older)
-        done += len(family.duels)
+        done += len(family)
         progress(min(done, len(order)), len(order))
 
 
