@@ -50,15 +50,20 @@ class Recording(Opened):
         given = {key: value for key, value in locals().items() if key != "self"}
         return _played_on(self._repository, entering.new(self._repository, **given))
 
-    def import_file(self, path: str | os.PathLike[str], *, name: str | None = None) -> Position:
-        """Store a `.duel` file or a jsonl export, whole or not at all."""
-        with opened(path) as file:
-            return create.import_file(self._repository, file, name, os.fspath(path))
+    def import_file(
+        self, path: str | os.PathLike[str], *, name: str | None = None, extend: bool = False
+    ) -> Position:
+        """Store a `.duel` file or a jsonl export, whole or not at all.
 
-    def import_text(self, text: str | bytes, *, name: str | None = None) -> Position:
+        Only with `extend` does an export add steps or comments to a duel that is stored already.
+        """
+        with opened(path) as file:
+            return create.import_file(self._repository, file, name, os.fspath(path), extend)
+
+    def import_text(self, text: str | bytes, *, name: str | None = None, extend: bool = False) -> Position:
         """The same, from a file's contents."""
         file = io.BytesIO(storable(text).encode() if isinstance(text, str) else text)
-        return create.import_file(self._repository, file, name, None)
+        return create.import_file(self._repository, file, name, None, extend)
 
     def do(
         self,

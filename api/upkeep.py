@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ..duels.audit import report, whole_store
+from ..duels.audit import exported, stored, whole_store
 from ..duels.audit.report import Audit
 from ..duels.notation.text import opened
 from ..duels.repository import lookup
@@ -31,7 +31,7 @@ class Upkeep(Opened):
     ) -> Audit:
         """Check a stored duel through its ancestors. `head` is a hash that was noted earlier."""
         with self._repository.store.reading() as tx:
-            found = report.audit_stored(tx, lookup.resolve(tx, duel), head, seat)
+            found = stored.audit_stored(tx, lookup.resolve(tx, duel), head, seat)
         return _auditor(invariants, seat).stored(self._repository, found) if invariants else found
 
     def audit_all(self, *, workers: int | None = None, invariants: "Claims" = ()) -> Iterator[Audit]:
@@ -45,8 +45,8 @@ class Upkeep(Opened):
     ) -> Audit:
         """Check a jsonl export. It needs no store."""
         with placed(os.fspath(path)), opened(path) as file:
-            copy = report.read_copy(file)
-        found = report.audit_copy(copy, head)
+            copy = exported.read_copy(file)
+        found = exported.audit_copy(copy, head)
         return _auditor(invariants).file(path, found) if invariants else found
 
     def backup(

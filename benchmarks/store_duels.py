@@ -13,11 +13,11 @@ from duellog.duels.handlers.requests import settle
 from duellog.duels.notation.duelfile import read_setup
 from duellog.duels.repository import summaries
 from duellog.duels.repository.cache import StateCache
-from duellog.duels.repository.codec import decode_input, decode_steps, encode
+from duellog.duels.repository.codec import decode_input, decode_steps, encode, encode_covers
 from duellog.duels.repository.unit_of_work import UnitOfWork
 from duellog.events import inputs
 from duellog.store import derived, ledgers, log
-from duellog.store.record import NO_HASH, now, seal
+from duellog.store.record import NO_HASH, new_record, now
 
 RULESETS = ("heroic", "swashbuckler", "gladiator")
 
@@ -86,7 +86,8 @@ def append(tx, id, duel, first, end, prev):
     """Encode, hash and store steps `first` to `end` - 1, by the calls that a work makes."""
     time, version, records = now(), duel.ruleset.version, []
     for step, (given, author, origin, events) in enumerate(duel.steps[first:end], first):
-        record = seal(prev, id, step, encode(given), author, time, origin, version, encode(events))
+        texts = encode(events), encode_covers(events)
+        record = new_record(prev, id, step, encode(given), author, time, origin, version, *texts)
         records.append(record)
         prev = record.hash
     log.append(tx, id, first - 1 if first else None, records)

@@ -137,10 +137,11 @@ class Reveal(Ruling, frozen=True):
 
 
 class Commit(Ruling, frozen=True, omit_defaults=True):
-    """A new seed from here on. `known` says that it was public already."""
+    """A new seed from here on. It may be `known` in public already, or `supplied` and not drawn."""
 
     commitment: str
     known: bool = False
+    supplied: bool = False
 
 
 #: An undo leaves these in force, so they never count as undone.

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import field
 
-from .common import Event
-from .inputs import BotKind, DiceMode
+from .common import Event, SecretEvent
+from .inputs import REFEREE, BotKind, DiceMode
 from .sheets import Wounds
 
 
@@ -32,6 +32,8 @@ class Opened(TableEvent, frozen=True, omit_defaults=True):
     simulated: bool = False
     #: From each of these steps until the next commitment, the dice were known.
     known_dice: tuple[int, ...] = ()
+    #: Somebody gave the seed, where duellog would have drawn one.
+    supplied: bool = False
 
 
 class Forked(TableEvent, frozen=True):
@@ -39,11 +41,12 @@ class Forked(TableEvent, frozen=True):
     step: int
 
 
-class Committed(TableEvent, frozen=True):
+class Committed(TableEvent, frozen=True, omit_defaults=True):
     """A new seed. With `words`, each fighter still standing is asked for a new word."""
 
     commitment: str
     words: bool
+    supplied: bool = False
 
 
 class WordGiven(TableEvent, frozen=True):
@@ -99,10 +102,18 @@ class StepAmended(TableEvent, frozen=True):
 
 
 class Hidden(TableEvent, frozen=True):
-    """Stands in for an event that a seat may not see. It is never stored."""
+    """Stands in for an event that a seat may not see."""
 
     owner: str
     cover: str
+
+
+PRIVATE_NOTE = Hidden(REFEREE, "makes a private note")
+SECRET_EVENTS = (SecretEvent, SecretNoted)
+
+
+def cover_of(event: SecretEvent | SecretNoted) -> Hidden:
+    return Hidden(event.fighter, event.cover) if isinstance(event, SecretEvent) else PRIVATE_NOTE
 
 
 TABLE_EVENTS = (
@@ -118,4 +129,5 @@ TABLE_EVENTS = (
     SecretNoted,
     Undone,
     StepAmended,
+    Hidden,
 )

@@ -20,10 +20,6 @@ class Problem(Struct, frozen=True):
     message: str
 
 
-def is_sealed(record: Record) -> bool:
-    return record.input == record.salt == ""
-
-
 class Chain(Struct, frozen=True):
     #: The records before the first broken link.
     sound: Sequence[Record]
@@ -39,6 +35,7 @@ def check_chain(records: Sequence[Record], *, may_be_sealed: bool) -> Chain:
     """
     line: list[Record] = []
     duels: set[str] = set()
+    hashes: set[str] = set()
     depth = 0
     for index, record in enumerate(records):
         if record.parent is None:
@@ -57,17 +54,20 @@ def check_chain(records: Sequence[Record], *, may_be_sealed: bool) -> Chain:
             if not fault and (depth := depth + 1) > limits.FORK_DEPTH:
                 fault = f"The fork is more than {limits.FORK_DEPTH:,} deep."
         fault = fault or _unlinked(record, line[-1] if line else None, may_be_sealed)
+        if not fault and record.hash in hashes:
+            fault = "It claims the hash of an earlier record."
         if fault:
             return Chain(records[:index], line, Problem("chain", str(owner), step, fault))
         line.append(record)
         duels.add(record.duel_id)
+        hashes.add(record.hash)
     return Chain(records, line, None)
 
 
 def is_linked(records: Sequence[Record], prev: str | None = None) -> bool:
     """A quick check of a part of a stream: each gives its hash, and follows the one before, or `prev`."""
     for record in records:
-        if record.true_hash() != record.hash or prev not in (None, record.prev):
+        if not record.is_sound or prev not in (None, record.prev):
             return False
         prev = record.hash
     return True
@@ -94,10 +94,16 @@ def _is_sibling(last: Record, fork: Record) -> bool:
 
 
 def _unlinked(record: Record, before: Record | None, may_be_sealed: bool) -> str:
-    if record.format != FORMAT:
+    if record.format not in range(1, FORMAT + 1):
         return f"It claims format {record.format!r}, which does not exist."
-    if not (may_be_sealed and is_sealed(record)) and record.true_hash() != record.hash:
+    if not (may_be_sealed and record.is_unverifiable) and record.true_hash() != record.hash:
         return "Its contents do not give its hash, so it was changed after it was written."
+    if before and record.format < before.format:
+        return f"It claims format {record.format}, though the record before it is in format {before.format}."
+    if record.covers and (record.format == 1 or record.parent is not None or record.is_sealed):
+        return "It has covers, which no such record has."
+    if not (may_be_sealed or record.is_playable):
+        return "It has been sealed, so its move is lost."
     if record.prev != (before.hash if before else NO_HASH):
         return "It does not follow from the record before it, so one of the two was replaced."
     # The column is outside the hash, so it is held to the input, which is inside.

@@ -73,7 +73,7 @@ def copy_rows(source: OpenDatabase, target: OpenDatabase, progress: Progress) ->
 def _fill(source: Transaction, tx: Transaction, wanted: Sequence[Table], progress: Progress) -> int:
     present, duels, done = source.tables(), _count(source), 0
     for table in (table for table in wanted if table.name in present):
-        for page in source.pages(table):
+        for page in source.pages(table, *source.columns(table)):
             tx.bulk_insert(table, page)
             if table is tables.steps:
                 done += sum(row[1] == 0 for row in page)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from sqlalchemy import Table, or_, select
 
@@ -27,9 +28,16 @@ def broken_chains(tx: Transaction) -> Iterator[str]:
         after = page[-1]
 
 
-def broken_hashes(tx: Transaction) -> Iterator[str]:
-    """Only the former, for a store that lacks some of the other tables."""
-    return (duel for duel in log.recorded(tx) if not _linked_records(tx, duel))
+def broken_hashes(tx: Transaction) -> list[str]:
+    """Only the former, for a store of any schema, or one that lacks some of the other tables."""
+    leaving = (Record.of_fork(row) for page in tx.pages(forks) for row in page)
+    own = (Record(*row) for page in tx.pages(steps, *tx.columns(steps)) for row in page)
+    broken, last = set(), dict[str, str]()
+    for record in chain(leaving, own):
+        if not is_linked([record], None if record.parent else last.get(record.duel_id, NO_HASH)):
+            broken.add(record.duel_id)
+        last[record.duel_id] = record.hash
+    return sorted(broken, key=str)
 
 
 def _is_whole(tx: Transaction, duel: str) -> bool:

@@ -150,7 +150,7 @@ def append(tx: Transaction, duel: str, expected: int | None, records: Sequence[R
         _check_head(tx, duel, expected, records)
     tx.appended += [(each.duel_id, each.step) for each in records]
     if records[0].parent is not None:
-        tx.insert(forks, [astuple(records[0])])
+        tx.insert(forks, [(*astuple(records[0])[:-2], records[0].parent)])
         records = records[1:]
     tx.bulk_insert(steps, [astuple(record)[:-1] for record in records])
 
@@ -202,17 +202,17 @@ def lost(tx: Transaction, duel: str, stream: Sequence[Record], stored: int | Non
 
 def fork_of(tx: Transaction, duel: str) -> Record | None:
     row = tx.row(_FORK, duel=duel)
-    return Record(*row) if row else None
+    return Record.of_fork(row) if row else None
 
 
 def ancestry(tx: Transaction, duel: str) -> list[Record]:
     """The fork records from this duel's own up to the root's child's. A root has none."""
-    return list(starmap(Record, tx.rows(_ANCESTRY, duel=duel)))
+    return list(map(Record.of_fork, tx.rows(_ANCESTRY, duel=duel)))
 
 
 def descendants(tx: Transaction, duel: str) -> list[Record]:
     """The record of every fork below this duel."""
-    return list(starmap(Record, tx.rows(_DESCENDANTS, duel=duel)))
+    return list(map(Record.of_fork, tx.rows(_DESCENDANTS, duel=duel)))
 
 
 def about_seeds(tx: Transaction, duel: str) -> list[Record]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from sqlalchemy import Table, func, select
+from sqlalchemy.schema import CreateColumn
 
 from ..errors import StoreError
 from . import addresses, facts, numbering, tables, token_issuers
@@ -39,6 +40,8 @@ def _to_3(tx: Transaction, progress: Progress) -> None:
     # A copy of a schema 2 store was given this table, empty.
     is_copy = tables.address_homes.name in tx.tables()
     create(tx, (*tables.PRIMARY, *tables.REPLACEABLE))
+    if not tx.has_column(covers := tables.steps.c.covers):
+        _execute(tx, f"ALTER TABLE steps ADD COLUMN {CreateColumn(covers).compile(tx.connection)}")
     if not is_copy:
         addresses.resume_all(tx)
     token_issuers.guess_older(tx)

@@ -59,10 +59,10 @@ def read(tx: Transaction, after: int, last: int) -> Sequence[Record]:
         numbers = [number for number, _, _ in tx.direct(_PAGE, first=after + 1, last=last).fetchall()]
         del rows[sum(number == due for due, number in enumerate(numbers, after + 1)) :]
     records = list(starmap(Record, rows))
-    for index in [index for index, each in enumerate(records) if each.true_hash() != each.hash]:
+    for index in [index for index, each in enumerate(records) if not each.is_sound]:
         # A fork's own record is not among the steps, so the join leaves it blank.
         row = tx.row(_FORK, duel=records[index].duel_id, step=records[index].step)
-        if row is None or (fork := Record(*row)).true_hash() != fork.hash:
+        if row is None or not (fork := Record.of_fork(row)).is_sound:
             del records[index:]
             break
         records[index] = fork

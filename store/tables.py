@@ -34,7 +34,13 @@ def _envelope() -> list[Column[Any]]:
     ]
 
 
-steps = _table("steps", _text("duel_id", key=True), _number("step", key=True), *_envelope())
+steps = _table(
+    "steps",
+    _text("duel_id", key=True),
+    _number("step", key=True),
+    *_envelope(),
+    Column("covers", _TEXT, nullable=False, server_default=""),
+)
 forks = _table(
     "forks",
     _text("duel_id", key=True),

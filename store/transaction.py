@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import (
     ClauseElement,
+    Column,
     ColumnElement,
     Connection,
     Dialect,
@@ -13,6 +14,7 @@ from sqlalchemy import (
     Insert,
     Table,
     bindparam,
+    literal,
     select,
     tuple_,
 )
@@ -47,6 +49,13 @@ class Transaction:
     def tables(self) -> set[str]:
         """The names of the tables and views in the database."""
         return set(self.connection.exec_driver_sql(self.backend.catalogue).scalars())
+
+    def has_column(self, column: Column[Any]) -> bool:
+        return column.name in self.connection.exec_driver_sql(f"SELECT * FROM {column.table} LIMIT 0").keys()  # noqa: SIM118
+
+    def columns(self, table: Table) -> list[ColumnElement[Any]]:
+        """To read a table of any schema. A column that a later one added is empty."""
+        return [each if self.has_column(each) else literal("") for each in table.columns]
 
     def lock(self, *locks: str) -> bool:
         """False if they were held already. A writer names all its locks at once, or two could deadlock."""

@@ -4,11 +4,10 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 
-from msgspec.structs import replace
-
 from ..commands.invariants import applying, first_broken
+from ..duels.audit.exported import read_copy
 from ..duels.audit.rederive import Rederivation
-from ..duels.audit.report import Audit, read_copy
+from ..duels.audit.report import Audit
 from ..duels.audit.whole_store import WHOLE_STORE
 from ..duels.decider.registry import get_ruleset
 from ..duels.notation.text import opened
@@ -40,7 +39,7 @@ class Auditor:
 
     def every(self, repository: Repository, audits: Iterable[Audit]) -> Iterator[Audit]:
         """A claim need not bear on each duel. One that bears on none fails the report on the whole store."""
-        whole = Audit(id=WHOLE_STORE, ok=True, step=0, head="", chain="ok")
+        whole = Audit(id=WHOLE_STORE)
         for audit in audits:
             if audit.id == WHOLE_STORE:
                 whole = audit
@@ -50,35 +49,35 @@ class Auditor:
             yield whole
 
     def file(self, path: str | os.PathLike[str], audit: Audit) -> Audit:
-        if not audit.ok or audit.rules == "unchecked":
+        if audit.problems or audit.rules == "unchecked":
             return self._concluded(audit)
         with opened(path) as file:
             copies = read_copy(file).every
         found = [self._judged(audit, check_chain(each.records, may_be_sealed=True).sound) for each in copies]
-        return self._concluded(next((each for each in found if not each.ok), found[-1]))
+        return self._concluded(next((each for each in found if each.problems), found[-1]))
 
     def _stored(self, repository: Repository, audit: Audit) -> Audit:
-        if not audit.ok or audit.rules == "unchecked":
+        if audit.problems or audit.rules == "unchecked":
             return audit
         with repository.reading(audit.id) as stream:
             records = list(stream.records(0, audit.step))
         return self._judged(audit, records)
 
     def _concluded(self, audit: Audit) -> Audit:
-        if not audit.ok:
+        if audit.problems:
             return audit
         problems = [
             Problem("invariant", audit.id, None, f"{quote(self._claims[at].name)} was never checked: {why}.")
             for at, why in self._unasked.items()
         ]
-        return replace(audit, ok=not problems, problems=problems)
+        return audit.failing(problems)
 
     def _judged(self, audit: Audit, records: Sequence[Record]) -> Audit:
         """Each claim is followed to its first breach, or its first example."""
         # What one duel left in a claim must not count against the next.
         open_claims = dict(enumerate(map(detached, self._claims)))
         problems, remarks, asked = [], [], set()
-        found = Rederivation(get_ruleset(decode_opened(records[0].events).ruleset), records, lambda *_: None)
+        found = Rederivation(get_ruleset(decode_opened(records[0].events).ruleset), records, lambda _: None)
         for record, _ in found.run():
             if (step := found.step) is None:
                 continue
@@ -107,7 +106,4 @@ class Auditor:
         held = "Held up to the first sealed step" if found.unjudged else "Held"
         remarks += [f"Never met: {each.name}" for each in open_claims.values() if each.sometimes]
         remarks += [f"{held}: {e.name}" for at, e in open_claims.items() if at in asked and not e.sometimes]
-        bad_step = problems[0].step if problems else None
-        return replace(
-            audit, ok=not problems, problems=problems, bad_step=bad_step, remarks=audit.remarks + remarks
-        )
+        return audit.remarking(*remarks).failing(problems)

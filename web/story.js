@@ -21,6 +21,7 @@ function marks(step) {
   const byChance = step.fighter && /^(roll|draw) /.test(step.line?.slice(step.fighter.length + 2) ?? "");
   return [
     byChance && step.origin === "typed" && "typed",
+    step.unverified && "unverified",
     { order: "standing order", bot: "bot" }[step.origin],
     step.fighter && step.author !== step.fighter && `entered by the ${step.author}`,
     step.again && `step ${step.again}, entered again`,

@@ -16,6 +16,9 @@ from ..system import matching_files
 if TYPE_CHECKING:
     from ...api import DuelLog
     from ...commands.invariants import Invariant
+    from ...duels.audit.report import Verdict
+
+_EXITS = {"passed": 0, "open": 0, "incomplete": 3, "failed": 1}
 
 
 def _is_file(target: str) -> bool:
@@ -43,6 +46,7 @@ def audit(
 ) -> None:
     """Check the chain, the rules and the dice."""
     from ...api import DuelLog
+    from ...duels.audit.report import worst
     from ..render.figures import findings
 
     targets, seat = matching_files(targets or ()), "referee" if seat is None else seat
@@ -57,7 +61,7 @@ def audit(
             "an invariant sees every secret, so it cannot go with a seat.", param_hint="--as"
         )
     claims = _claims(context, invariants) if invariants else []
-    passed = _audit_all(open_log(context), dice, json, workers, claims) if everything else True
+    verdicts = _audit_all(open_log(context), dice, json, workers, claims) if everything else []
     log = None
     for target in targets:
         try:
@@ -68,12 +72,12 @@ def audit(
                 report = log.audit(target, head=head, seat=seat, invariants=claims)
         except DuellogError as error:
             complain(str(error))
-            passed = False
+            verdicts.append("failed")
         else:
             name = report.id if target == report.id else f"{target} ({report.id})"
             emit(report) if json else say(*findings(report, name, dice=dice))
-            passed &= report.ok
-    raise typer.Exit(0 if passed else 1)
+            verdicts.append(report.verdict)
+    raise typer.Exit(_EXITS[worst(verdicts)])
 
 
 def _claims(context: typer.Context, files: list[Path]) -> list["Invariant"]:
@@ -90,11 +94,11 @@ def _claims(context: typer.Context, files: list[Path]) -> list["Invariant"]:
 
 def _audit_all(
     log: "DuelLog", dice: bool, json: bool, workers: int | None, claims: list["Invariant"]
-) -> bool:
+) -> list["Verdict"]:
     from ...duels.audit.whole_store import WHOLE_STORE
     from ..render.figures import findings
 
-    done = failed = 0
+    verdicts = Counter["Verdict"]()
     sound, damaged, met = True, False, Counter[str]()
     with progress("Auditing", log.count()) as advance:
         for report in log.audit_all(workers=workers, invariants=claims):
@@ -106,7 +110,7 @@ def _audit_all(
                 )
                 emit(report) if json else say(*faults, *report.remarks)
                 continue
-            done, failed = done + 1, failed + (not report.ok)
+            verdicts[report.verdict] += 1
             met.update(
                 each.name
                 for each in claims
@@ -114,14 +118,16 @@ def _audit_all(
             )
             if json:
                 emit(report)
-            elif dice or not report.ok or report.older or report.rules == "unchecked":
+            elif dice or not report.ok:
                 say(*findings(report, report.id, dice=dice))
             elif report.repairs:
                 say(*(f"{report.id}: {each}" for each in report.repairs))
-            advance(done)
+            advance(verdicts.total())
     if not json:
-        say(f"Audited {counted(done, 'duel')}: {f'{failed:,} FAILED' if failed else 'none failed'}.")
+        told = [f"{verdicts['failed']:,} FAILED" if verdicts["failed"] else "none failed"]
+        told += [f"{verdicts[each]:,} {each}" for each in ("incomplete", "open") if verdicts[each]]
+        say(f"Audited {counted(verdicts.total(), 'duel')}: {', '.join(told)}.")
         say(*(f"Met in {counted(met[each.name], 'duel')}: {each.name}" for each in claims if each.sometimes))
-        if not sound and not failed:
+        if not sound and not verdicts["failed"]:
             say("The store as a whole FAILS." if damaged else "The audit FAILS.")
-    return sound and not failed
+    return [*verdicts] if sound else ["failed"]

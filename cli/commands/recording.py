@@ -47,6 +47,9 @@ def import_files(
         typer.Argument(metavar="FILE...", help=".duel files or jsonl exports; - is standard input."),
     ],
     name: Name = None,
+    extend: Annotated[
+        bool, typer.Option("--extend", help="Let a jsonl export add steps and comments to a stored duel.")
+    ] = False,
     json: Json = False,
 ) -> None:
     """Check duels by the rules, and store them."""
@@ -57,9 +60,11 @@ def import_files(
     for file in files:
         try:
             if file == "-":
-                position = log.import_text(sys.stdin.buffer.read(20 * limits.FILE_BYTES), name=name)
+                position = log.import_text(
+                    sys.stdin.buffer.read(20 * limits.FILE_BYTES), name=name, extend=extend
+                )
             else:
-                position = log.import_file(file, name=name)
+                position = log.import_file(file, name=name, extend=extend)
         except Refusal as refusal:
             complain(str(refusal))
             refused = True

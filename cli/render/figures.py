@@ -10,6 +10,12 @@ from .output import Line, counted, line, table
 from .telling import colours, moment
 
 _VERDICTS = {
+    "passed": ("passes", "green"),
+    "open": ("is open", "yellow"),
+    "incomplete": ("is INCOMPLETE", "bold yellow"),
+    "failed": ("FAILS", "bold red"),
+}
+_FINDINGS = {
     "ok": ("ok", "green"),
     "failed": ("FAILED", "bold red"),
     "partial": ("ok as far as it can be checked", "yellow"),
@@ -53,14 +59,22 @@ def _runs(steps: list[int]) -> str:
 
 
 def findings(report: Audit, name: str, *, dice: bool = False) -> Iterator[Line]:
-    if report.ok:
-        yield line((name, "bold"), ": ", ("the audit passes", "green"), f", steps 0 to {report.step}.")
-    else:
-        where = "" if report.bad_step is None else f" at step {report.bad_step}"
-        yield line((name, "bold"), ": ", (f"the audit FAILS{where}.", "bold red"))
+    says, style = _VERDICTS[report.verdict]
+    where = "" if report.bad_step is None else f" at step {report.bad_step}"
+    rest = {
+        "passed": f", steps 0 to {report.step}.",
+        "open": f": nothing is wrong so far, in steps 0 to {report.step}.",
+        "incomplete": ": some of it cannot be checked.",
+        "failed": f"{where}.",
+    }
+    yield line((name, "bold"), ": ", (f"the audit {says}", style), rest[report.verdict])
     checks = {"chain": report.chain, "rules": report.rules, "dice": report.dice}
-    rows = [(check, _VERDICTS[verdict]) for check, verdict in checks.items()]
-    yield from table([*rows, ("head", (report.head, ""))], indent=2)
+    rows = [
+        ("verdict", (report.verdict, style)),
+        *((check, _FINDINGS[each]) for check, each in checks.items()),
+    ]
+    head = report.head if report.head and report.chain != "failed" else "unverified"
+    yield from table([*rows, ("head", (head, ""))], indent=2)
     for problems, style in ((report.problems, "red"), (report.older, "yellow")):
         for problem in problems:
             step = "" if problem.step is None else f", step {problem.step}"

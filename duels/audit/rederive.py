@@ -1,42 +1,45 @@
-"""Derives every event again from the recorded inputs, and every seeded die from its seed."""
+"""Derives every event again from the recorded inputs. After a sealed move, it checks what it still can."""
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any, cast
 
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from ...commands.bots import read_bots
 from ...commands.invariants import Transition, first_broken
-from ...commands.questions import DrawQuestion, RollQuestion
 from ...commands.ruleset import RuleSet, as_recorded
 from ...commands.setup import read_house_rules, read_sheets
 from ...commands.wounds import read_wounds, start
 from ...errors import MalformedInput, Refusal, from_plug_in, located, quote
 from ...events import inputs, limits
-from ...events.common import Event
+from ...events.common import DuelEnded, Event, SecretEvent
 from ...events.inputs import REFEREE, SPECTATOR, Input
-from ...events.table import TABLE_EVENTS, Hidden, Opened, TableEvent
-from ...store.chain import Problem, is_sealed
-from ...store.record import Record
-from ..decider import dice
+from ...events.table import PRIVATE_NOTE, TABLE_EVENTS, Hidden, Opened
+from ...store.chain import Problem
+from ...store.record import Cover, Record
 from ..decider.decide import decide, decide_fork, decide_opening
-from ..decider.evolve import UNOPENED, History
+from ..decider.evolve import UNOPENED, History, played
 from ..decider.setup import SetUp, read_fork_of, read_known_dice
-from ..decider.state import DuelState, seeded_answer
-from ..notation.lines import write_line
+from ..decider.state import DuelState
 from ..queries.replay import sentence
-from ..repository.codec import UNDECODABLE, decode_input, decode_steps, encode, upcast
-from ..repository.outline import commitment_in
+from ..repository.codec import UNDECODABLE, covers_of, decode_input, decode_steps, encode, upcast
 from ..secrecy.seat_view import may_see
+from .rolls import Rolls, SeedOf, impossible
 
 _UNDONE = re.compile(r'\[\{"type":"Undone","step":([0-9]{1,9})')
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
 _LINE_BREAK = re.compile("[\0\r\n]")
 _CHANCE, _TABLE = (inputs.Roll, inputs.Draw), frozenset(TABLE_EVENTS)
+#: Deciding these reads nothing of the game that a sealed move could have changed.
+_AROUND_THE_GAME = (
+    *(inputs.Note, inputs.Secret, inputs.Word, inputs.Undo, inputs.Reveal),
+    *(inputs.Commit, inputs.SetDice, inputs.SetBot, inputs.Open),
+)
+_COVERS = json.Decoder(list[Cover])
 _SEES = partial(may_see, SPECTATOR)
 # A bot gives its own word, and a simulated duel's dice are the bots' too.
 _ORIGINS: dict[type, tuple[str, ...]] = {
@@ -44,6 +47,7 @@ _ORIGINS: dict[type, tuple[str, ...]] = {
     inputs.Roll: ("typed", "bot", "seeded"),
     inputs.Draw: ("typed", "bot", "seeded"),
     inputs.Word: ("typed", "bot"),
+    type(None): ("typed", "bot", "order", "seeded"),
 }
 
 
@@ -59,6 +63,8 @@ class _Marks(Struct, frozen=True):
     older: bool = False
     #: A sealed step has changed the game, so the state is not known.
     blind: bool = False
+    #: The duel has ended since then.
+    ended: bool = False
     #: The last step that bore on the game, through which an invariant reads the earlier ones.
     last: Transition[Any] | None = None
 
@@ -77,36 +83,33 @@ class _Forgetful(Transition[Any], frozen=True):
 class Rederivation:
     """The records' chain must be sound. `seed_of` gives a commitment's seed, if that is at hand."""
 
-    def __init__(
-        self, ruleset: RuleSet[Any], records: Sequence[Record], seed_of: Callable[[Record, str], str | None]
-    ) -> None:
+    def __init__(self, ruleset: RuleSet[Any], records: Sequence[Record], seed_of: SeedOf) -> None:
         self.ruleset, self._records, self._seed_of = ruleset, records, seed_of
         # Every step's events are kept, and a long duel has the same ones over and over.
-        self._decode = lru_cache(4_096)(lambda text, sealed: decode_steps(ruleset, [text], sealed=sealed))
-        self._seeds: dict[str, str] = {}
+        self._decode = lru_cache(4_096)(lambda text: decode_steps(ruleset, [text]))
+        self._secret = tuple(each for each in ruleset.evolve if issubclass(each, SecretEvent))
         self._returns = {record.step for record in records if record.parent is not None}
         self._returns |= {int(undo[1]) for record in records if (undo := _UNDONE.match(record.events))}
         self._history = History(as_recorded(ruleset), UNOPENED, self._returns)
         self._marks, self._marks_at = _Marks(), dict[int, _Marks]()
         #: How things stood where each fork leaves. Two may leave at one step, so it goes by the hash.
-        self._left: dict[str, tuple[DuelState, _Marks]] = {}
+        self._left: dict[str, tuple[DuelState, _Marks, int]] = {}
+        self._version = 1
         self._forked = {record.prev for record in records if record.parent is not None}
         self._line: dict[int, Record] = {}
         #: By the record's hash, for every record that was reached.
         self.events: dict[str, Sequence[Event]] = {}
         self.rules_problem: Problem | None = None
-        self.dice_problem: Problem | None = None
         #: Where a plug-in's own code failed, and how. That says nothing against the log.
         self.crash: Problem | None = None
         self.older: list[Problem] = []
         self.unjudged = 0
-        self.seeded_checked = self.seeded_unchecked = 0
-        #: Hashes of the steps where dice were typed for a seeded fighter, and where they were known.
-        self.typed_over_seed: set[str] = set()
-        self.known_dice: set[str] = set()
+        self.rolls = Rolls(seed_of)
+        #: Each duel's step up to which its own ending or reveal has made its secrets public.
+        self.public: dict[str, int] = {}
         #: The record that `run` has just given, as an invariant sees it. None if it left the game alone.
         self.step: Transition[Any] | None = None
-        self._keeps_history = self._declares_known = False
+        self._keeps_history = False
 
     @property
     def ruled(self) -> bool:
@@ -114,9 +117,10 @@ class Rederivation:
 
     def run(self) -> Iterator[tuple[Record, DuelState]]:
         """Each record whose state is known, up to the first that the rules do not give."""
+        ends = {record.duel_id: record for record in self._records}
         for record in self._records:
             if record.parent is not None:
-                state, self._marks = self._left[record.prev]
+                state, self._marks, self._version = self._left[record.prev]
                 self._history.advance(state)
             else:
                 self._line[record.step] = record
@@ -132,70 +136,124 @@ class Rederivation:
             if record.step in self._returns:
                 self._marks_at[record.step] = self._marks
             if record.hash in self._forked:
-                self._left[record.hash] = self._history.now, self._marks
+                self._left[record.hash] = self._history.now, self._marks, self._version
+            if record is ends[record.duel_id] and (self._marks.ended or self._history.now.game.outcome):
+                self.public[record.duel_id] = record.step
             if not self._marks.blind:
                 yield record, self._history.now
 
     def _check(self, record: Record) -> None:
-        ruleset, sealed = self.ruleset, is_sealed(record)
+        ruleset, before = self.ruleset, self._history.now
         self.step = None
         if not 1 <= record.rules_version <= ruleset.version:
             raise _Wrong(
                 f"It claims version {record.rules_version} of the {ruleset.name} rules, "
                 f"and this duellog knows them up to version {ruleset.version}."
             )
+        if record.rules_version < self._version:
+            raise _Wrong(
+                f"It claims version {record.rules_version} of the rules after version {self._version}, "
+                "and a duel never goes back to older rules."
+            )
+        self._version = record.rules_version
         try:
-            (events,) = self._decode(upcast(ruleset, record), sealed)
-            given = None if sealed else decode_input(record.input)
+            (events,) = self._decode(upcast(ruleset, record))
+            given = None if record.is_sealed else decode_input(record.input)
         except UNDECODABLE as error:
             raise _Wrong(f"It is no step of the {ruleset.name} rules as installed: {error}.") from None
         if given is None:
-            self._pass_over(record, events)
-        elif self._marks.blind:
-            self.unjudged += 1
-            self.seeded_unchecked += record.origin == "seeded"
-            self._history.advance(replace(self._history.now, step=record.step))
+            self._check_sealed(record, events)
+        elif self._marks.blind and not isinstance(given, _AROUND_THE_GAME):
+            self._check_blind(record, given, events)
         else:
             self._check_step(record, given, events)
-        if not isinstance(given, inputs.FighterInput):
-            self._learn_seed(record, events)
+        if record.origin == "seeded" or isinstance(given, _CHANCE):
+            marks, asked = self._marks, None
+            # A roll's own event says what was asked. Only the rules know the deck.
+            if isinstance(given, _CHANCE) and not (
+                marks.blind or (marks.older and type(given) is inputs.Roll)
+            ):
+                asked = ruleset.question_for(before.game, given.fighter)
+            self.rolls.check(record, given, events, asked, before, self._history.now)
+        elif not isinstance(given, inputs.FighterInput):
+            self.rolls.learn_seed(record, events)
+            if isinstance(given, inputs.Reveal):
+                self.public[record.duel_id] = record.step
         self.events[record.hash] = events
 
-    def _pass_over(self, record: Record, events: Sequence[Event]) -> None:
-        hidden = [event for event in events if isinstance(event, Hidden)]
-        if (
-            not hidden
-            or record.step == 0
-            or any(isinstance(e, TableEvent) and e not in hidden for e in events)
-        ):
+    def _check_sealed(self, record: Record, events: Sequence[Event]) -> None:
+        state, around = self._history.now, [each for each in events if type(each) in _TABLE]
+        if record.step and [*events] == [PRIVATE_NOTE]:
+            _check_envelope(record, inputs.Secret("?"), state)
+            self._history.advance(replace(state, step=record.step))
+            return
+        names = state.game.names if record.step and self._secret else ()
+        if not around or not all(type(each) is Hidden and each.owner in names for each in around):
             raise _Wrong("It is sealed, but it is not a step that hides anything.")
-        self.seeded_unchecked += record.origin == "seeded"
-        self._history.advance(replace(self._history.now, step=record.step))
-        if len(events) > 1 or hidden[0].owner != REFEREE:
-            self._marks = replace(self._marks, blind=True)
+        self._check_blind(record, None, events)
+
+    def _check_blind(self, record: Record, given: Input | None, events: Sequence[Event]) -> None:
+        """A sealed move, or a step that follows one. The game stays as it was last known."""
+        history, marks = self._history, self._marks
+        around = [each for each in events if type(each) in _TABLE and (given or type(each) is not Hidden)]
+        if isinstance(given, inputs.Fork):
+            due = decide_fork(self.ruleset, history.now, replace(given, rules={}, sheets={}))
+        elif marks.ended or history.now.game.outcome:
+            raise _Wrong("The rules refuse it: The duel is over.")
+        else:
+            due = []
+        if (
+            fault := self._difference(due, around)
+            or self._uncovered(record, events)
+            or impossible(given, events)
+        ):
+            raise _Wrong(fault)
+        state = played(history.after(record.step, around), record.step, events, history.now.game)
+        _check_envelope(record, given, history.take(record, events, state))
+        self._check_repeat(record, state)
+        ended = marks.ended or any(type(each) is DuelEnded for each in events)
+        self._marks = replace(marks, blind=True, ended=ended)
+        self.unjudged += given is not None
+
+    def _check_repeat(self, record: Record, state: DuelState) -> None:
+        if state.repeats and record.parent is None and (step := state.source_of(record.step)):
+            source = self._line[step]
+            same = (record.author, record.origin) == (source.author, source.origin)
+            if not same or (record.input != source.input and not (source.is_sealed or record.is_sealed)):
+                raise _Wrong(f"An amendment says that it enters step {step} again, and it does not.")
+
+    def _uncovered(self, record: Record, events: Sequence[Event]) -> str:
+        """A cover's words are not compared, since a plug-in may reword them."""
+        if record.format == 1 or record.is_sealed or record.parent is not None:
+            return ""
+        stated, due = _COVERS.decode(record.covers) if record.covers else [], covers_of(events)
+        is_right = stated == due or [each[:2] for each in stated] == [each[:2] for each in due]
+        return "" if is_right else "Its covers do not hide just what the rules keep secret."
 
     def _check_step(self, record: Record, given: Input, events: Sequence[Event]) -> None:
         history, before, marks = self._history, self._history.now, self._marks
         try:
             derived, state = self._derive(record, given, events)
             fault = "" if encode(derived) == record.events else self._difference(derived, events)
+            fault = fault or self._uncovered(record, events)
         except Refusal as refusal:
             state, fault = None, f"The rules refuse it: {refusal.cause}"
         if fault:
             if record.rules_version == self.ruleset.version:
                 raise _Wrong(fault)
+            if never := impossible(given, events):
+                raise _Wrong(never)
             message = f"Version {record.rules_version} of the rules decided it otherwise. {fault}"
             self.older.append(Problem("rules", record.duel_id, record.step, message))
             state, marks = None, replace(marks, older=True)
         state = history.take(record, events, state) if state else history.evolve(record, events)
         _check_envelope(record, given, state)
-        if state.repeats and record.parent is None and (source := state.source_of(record.step)):
-            _check_repeat(record, self._line[source])
-        if isinstance(given, _CHANCE):
-            self._check_dice(record, given, before)
+        self._check_repeat(record, state)
         in_game = not _TABLE.issuperset(map(type, events))
         if isinstance(given, inputs.Undo) and state.undone_at == record.step:
-            marks = self._marks_at[given.step]
+            # Who was asked for a word hangs on who stood, which a sealed move may have changed.
+            unsure = marks.blind and bool(state.unworded)
+            marks = replace(self._marks_at[given.step], blind=True) if unsure else self._marks_at[given.step]
         elif in_game and not isinstance(given, (inputs.FighterInput, inputs.Open)):
             marks = replace(marks, ruled=True)
         self._marks = marks
@@ -256,10 +314,9 @@ class Rederivation:
         seeded = tuple(sheet.name for sheet in sheets if sheet.name in opened.seeded)
         wounds = read_wounds(ruleset, sheets, rules, opened.wounds)
         bots = read_bots([sheet.name for sheet in sheets], opened.bots)
-        self._declares_known = bool(opened.known_dice)
         facts = read_fork_of(opened.fork_of), opened.simulated, read_known_dice(opened.known_dice)
         set_up = SetUp(ruleset, sheets, rules, opened.title, seeded, opened.words, None, wounds, bots, *facts)
-        return decide_opening(set_up, opened.commitment), None
+        return decide_opening(set_up, opened.commitment, supplied=opened.supplied), None
 
     def _difference(self, derived: Sequence[Event], events: Sequence[Event]) -> str:
         ours, theirs = map(self._timeless, (*decode_steps(self.ruleset, [encode(derived)]), events))
@@ -289,54 +346,12 @@ class Rederivation:
             for e in events
         ]
 
-    def _learn_seed(self, record: Record, events: Sequence[Event]) -> None:
-        commitment = commitment_in(events)
-        if commitment is None or (seed := self._seed_of(record, commitment)) is None:
-            return
-        if dice.commitment_of(seed) == commitment:
-            self._seeds[commitment] = seed
-        else:
-            self._dice_failed(record, "The seed is not the one that this step committed to.")
 
-    def _check_dice(self, record: Record, given: inputs.Roll | inputs.Draw, state: DuelState) -> None:
-        # The roll itself may be the first sign that play has gone otherwise.
-        after = self._history.now
-        known = state.dice_known or (after.foreseen and record.step not in after.foreseen_at)
-        if record.origin != "seeded":
-            if given.fighter in state.seeded:
-                self.typed_over_seed.add(record.hash)
-                # An export with no seed has its seeded dice as typed ones.
-                if state.foreseen and self._declares_known:
-                    self.known_dice.add(record.hash)
-            return
-        if known:
-            self.known_dice.add(record.hash)
-        question = self.ruleset.question_for(state.game, given.fighter)
-        seed = self._seeds.get(state.commitment)
-        if given.fighter not in state.seeded:
-            self._dice_failed(record, f"It is labelled as seeded, but {given.fighter}'s dice are not.")
-        elif seed is None or not isinstance(question, RollQuestion | DrawQuestion):
-            self.seeded_unchecked += 1
-        elif (true := seeded_answer(state, question, seed)) != given:
-            self._dice_failed(
-                record, f"It records '{write_line(given)}'; the seed gives '{write_line(true)}'."
-            )
-        else:
-            self.seeded_checked += 1
-
-    def _dice_failed(self, record: Record, message: str) -> None:
-        self.dice_problem = self.dice_problem or Problem("dice", record.duel_id, record.step, message)
-
-
-def _check_repeat(record: Record, source: Record) -> None:
-    same = (record.author, record.origin) == (source.author, source.origin)
-    if not same or (record.input != source.input and not is_sealed(source)):
-        raise _Wrong(f"An amendment says that it enters step {source.step} again, and it does not.")
-
-
-def _check_envelope(record: Record, given: Input, state: DuelState) -> None:
-    """What duellog itself would never write, though its hash is right."""
-    if isinstance(given, inputs.Fork):
+def _check_envelope(record: Record, given: Input | None, state: DuelState) -> None:
+    """What duellog itself would never write, though its hash is right. A sealed move is given as None."""
+    if given is None:
+        authors = {REFEREE, *state.game.names}
+    elif isinstance(given, inputs.Fork):
         authors = {REFEREE, SPECTATOR, *state.game.names}
     else:
         authors = {REFEREE, given.fighter} if isinstance(given, inputs.FighterInput) else {REFEREE}

@@ -1,6 +1,6 @@
 """What an auditor wants listed apart: the referee's hand in a duel, and each fighter's dice."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from math import sqrt
 
 from msgspec import Struct
@@ -94,15 +94,15 @@ def amendments(line: Sequence[Seen]) -> list[Amended]:
     ]
 
 
-def tallies(line: Sequence[Seen]) -> list[Tally]:
+def tallies(line: Sequence[Seen], unverified: Container[str]) -> list[Tally]:
+    """`unverified` has the hashes of the seeded steps whose seed is missing."""
     faces: dict[tuple[str, str, int], list[int]] = {}
     for seen in line:
         for event in () if seen.undone else seen.events:
-            # After a sealed step the rules have not vouched for these numbers.
             if isinstance(event, DiceRolled) and all(1 <= die <= event.sides <= 1000 for die in event.dice):
+                origin = "unverified" if seen.record.hash in unverified else seen.record.origin
                 for die in event.dice:
-                    key = event.fighter, seen.record.origin, event.sides
-                    faces.setdefault(key, [0] * event.sides)[die - 1] += 1
+                    faces.setdefault((event.fighter, origin, event.sides), [0] * event.sides)[die - 1] += 1
     return [_tally(*key, counts) for key, counts in sorted(faces.items())]
 
 

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 
-from msgspec.structs import replace
-
 from ...errors import StoreError
 from ...processes import Processes, worker_count
 from ...store import damage, derived, ledgers, log, numbering
@@ -16,7 +14,8 @@ from ...store.tables import seeds
 from ..decider import dice
 from ..decider.registry import all_installed
 from ..repository.lookup import id_pages
-from .report import Audit, audit_stored, failed
+from .report import Audit, failed
+from .stored import audit_stored
 
 #: Stands for the duel in a problem that is no one duel's.
 WHOLE_STORE = "(store)"
@@ -54,11 +53,9 @@ def audit_the_rest(store: Store) -> list[Audit]:
     faults, remarks = _stray_damage(store)
     if faults:
         return [
-            replace(
-                failed(WHOLE_STORE, Problem("store", WHOLE_STORE, None, " ".join(faults))), remarks=remarks
-            )
+            failed(WHOLE_STORE, Problem("store", WHOLE_STORE, None, " ".join(faults))).remarking(*remarks)
         ]
-    return [Audit(id=WHOLE_STORE, ok=True, step=0, head="", chain="ok", remarks=remarks)] if remarks else []
+    return [Audit(id=WHOLE_STORE, remarks=remarks)] if remarks else []
 
 
 def _size(store: Store) -> tuple[int, bool]:

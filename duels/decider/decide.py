@@ -24,7 +24,7 @@ from .setup import SetUp
 from .state import DuelState, WordQuestion, awaited
 
 
-def decide_opening(set_up: SetUp, commitment: str) -> list[Event]:
+def decide_opening(set_up: SetUp, commitment: str, *, supplied: bool = False) -> list[Event]:
     ruleset = set_up.ruleset
     opened = table.Opened(
         ruleset.name,
@@ -40,6 +40,7 @@ def decide_opening(set_up: SetUp, commitment: str) -> list[Event]:
         set_up.fork_of,
         set_up.simulated,
         set_up.known_dice,
+        supplied,
     )
     return [opened, *setup.begin(ruleset, set_up.sheets, set_up.rules, set_up.wounds).events]
 
@@ -91,7 +92,8 @@ def _around_the_game(ruleset: RuleSet[Any], state: DuelState, given: Input, sees
         case inputs.Undo():
             return _undo(state, given)
         case inputs.Commit(commitment=commitment, known=known) if state.game.outcome is None:
-            return [table.Committed(commitment, state.asks_words), *([table.DiceKnown()] if known else [])]
+            committed = table.Committed(commitment, state.asks_words, given.supplied)
+            return [committed, table.DiceKnown()] if known else [committed]
         case inputs.SetDice(fighter=name, mode=mode) if state.game.outcome is None:
             return [table.DiceChanged(find_name(name, state.game.names), mode)]
         case inputs.SetBot(fighter=name, kind=kind):

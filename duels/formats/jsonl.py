@@ -13,6 +13,7 @@ from ...events import limits
 from ...store.comments import CommentRow
 from ...store.publications import Holding
 from ...store.record import FORMAT, NO_HASH, Record
+from ..decider.dice import commitment_of
 from ..notation.comments import Kind
 from ..notation.text import FENCE
 from ..repository.codec import encode
@@ -51,7 +52,7 @@ _Held = tuple[_Id, Annotated[str, Meta(pattern="^[0-9a-f]{0,64}\\Z")], _Number, 
 
 
 class Row(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A sealed row has no input and no salt, and `Hidden` in place of each secret event."""
+    """A sealed row has a digest for its input and salt, and `Hidden` in place of each secret event."""
 
     format: int
     duel_id: _Id
@@ -65,7 +66,9 @@ class Row(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     salt: _OneLine | None
     events: list[dict[str, Any]]
     hash: _OneLine
+    covers: tuple[tuple[_Number, _OneLine, _OneLine], ...] = ()
     sealed: bool = False
+    digest: Annotated[str, Meta(pattern="^[0-9a-f]{64}\\Z")] | None = None
     #: The seed that this record commits to.
     seed: _OneLine | None = None
     #: On a duel's first record.
@@ -83,7 +86,7 @@ class Row(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
 
 class Copy(Struct):
-    """What one export holds. A sealed record's input and salt are empty."""
+    """What one export holds."""
 
     records: list[Record] = []
     #: By the hash of the record that commits to each.
@@ -106,6 +109,10 @@ class Copy(Struct):
     @property
     def every(self) -> list["Copy"]:
         return [*self.earlier, self]
+
+    @property
+    def by_commitment(self) -> dict[str, str]:
+        return {commitment_of(seed): seed for seed in self.seeds.values()}
 
     def of_main(self) -> list[Record]:
         """The records of that duel and its ancestors."""
@@ -191,6 +198,8 @@ def _check(row: Row) -> None:
         raise MalformedInput(f"Step {row.step:,} is beyond the limit of {limits.STEPS:,} steps.")
     if (row.input is None) != row.sealed or (row.salt is None) != row.sealed:
         raise MalformedInput("A step has an input and a salt unless it is sealed, and then it has neither.")
+    if (row.digest is not None) != (row.sealed and row.format != 1):
+        raise MalformedInput("A sealed step has a digest from format 2 on, and no other step has.")
     if any("\n" in each.text and each.kind != "private" for each in row.comments):
         raise MalformedInput("A comment is one line.")
 
@@ -201,13 +210,14 @@ def _add(copy: Copy, row: Row) -> None:
     parent = str(given.get("parent")) if given.get("type") == "fork" else None
     try:
         # Compact JSON is what was hashed, however a tool has spaced or escaped the file since.
-        input, events = "" if row.sealed else encode(given), encode(row.events)
+        input, events = encode(row.input), encode(row.events)
     except RecursionError:
         raise MalformedInput("This is not a step of a duel: it is nested too deeply.") from None
     if len(input) + len(events) > limits.JSONL_LINE_BYTES:
         raise MalformedInput(f"The step is over the limit of {limits.JSONL_LINE_BYTES // 10**6} MB.")
     fields: dict[str, Any] = {name: getattr(row, name, None) for name in Record.__struct_fields__}
-    fields |= {"input": input, "events": events, "salt": row.salt or "", "parent": parent}
+    fields |= {"input": input, "events": events, "salt": row.salt or row.digest or "", "parent": parent}
+    fields["covers"] = encode(row.covers) if row.covers else ""
     copy.records.append(Record(**fields))
     if row.seed:
         copy.seeds[row.hash] = row.seed

@@ -41,14 +41,17 @@ class Remarks:
 
 
 def as_row(view: SeatView, seen: Seen, remarks: Remarks, with_secrets: bool) -> Row:
-    fields = asdict(seen.record)
+    record = seen.record.sealed() if seen.sealed and seen.record.covers else seen.record
+    fields = asdict(record)
     del fields["parent"]
     fields |= {key: json.decode(fields[key]) for key in ("input", "events")}
+    fields["covers"] = json.decode(record.covers) if record.covers else ()
     if seen.sealed:
-        # The rest stay as they were stored, not as they were upcast.
+        # Format 1 has no covers. The other events stay as they were stored, not as they were upcast.
         pairs = zip(seen.events, fields["events"], strict=True)
-        events = [shown if type(shown) is Hidden else stored for shown, stored in pairs]
-        fields |= {"input": None, "salt": None, "events": events, "sealed": True}
+        events = [s if type(s) is Hidden and e["type"] != "Hidden" else e for s, e in pairs]
+        digest = record.salt if record.is_sealed and record.salt else None
+        fields |= {"input": None, "salt": None, "events": events, "sealed": True, "digest": digest}
     return Row(**fields, seed=view.seed(seen, with_secrets=with_secrets), comments=remarks.on(seen))
 
 

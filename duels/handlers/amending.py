@@ -177,7 +177,7 @@ def _check_step(view: SeatView, step: int) -> None:
         hint = f"An amendment entered it again as step {twins[-1]}." if twins else ""
         raise IllegalMove(f"Step {step} has been undone.", hint)
     if old.sealed:
-        raise Forbidden(f"Step {step} is the first referee's private note.")
+        raise Forbidden(f"Step {step} is another referee's private note.")
     if old.record.origin == "seeded":
         raise IllegalMove(f"Step {step} came from the seed, and an amendment never rerolls.", _FORK_INSTEAD)
     if isinstance(given := decode_input(old.record.input), (*inputs.LASTING, inputs.SetDice)):

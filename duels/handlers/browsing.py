@@ -5,14 +5,15 @@ from functools import partial
 
 from ...errors import MalformedInput, NotFound, placed
 from ...events import limits
-from ...store.chain import check_chain
-from ..audit.report import audit_export
+from ..audit.exported import audit_export, chain_of
 from ..formats import jsonl
 from ..notation.duelfile import DuelFile, read_duel_file
 from ..notation.text import opened
 from ..queries.position import Position, position
 from ..queries.replay import Step, replay
 from ..repository.cache import StateCache
+from ..repository.codec import decode_table_events
+from ..repository.outline import commitment_in
 from ..repository.unit_of_work import UnitOfWork
 from ..repository.unstored import NO_STORE, Unstored
 from ..secrecy.seat_view import SeatView
@@ -33,13 +34,18 @@ class OpenFile:
         self._view = SeatView.of_host(self.stream, seat)
 
     def _exported(self, copy: jsonl.Copy) -> Unstored:
-        if not (report := audit_export(copy)).ok:
+        if (report := audit_export(copy)).verdict == "failed":
             where = "" if report.bad_step is None else f" at step {report.bad_step}"
             raise MalformedInput(f"It fails the audit{where}. {report.problems[0].message}")
+        if not report.ok:
+            self._notices += ["Its audit is incomplete.", *report.reasons]
         if copy.earlier:
             self._notices.append(f"This is the last of the file's {len(copy.every):,} exports.")
-        line = check_chain(copy.of_main(), may_be_sealed=True).line
-        return Unstored(line, copy.names.get(copy.duel), copy.comments)
+        line = chain_of(copy).line
+        made = (
+            set() if report.ok else {commitment_in(decode_table_events(each.events)) or "" for each in line}
+        )
+        return Unstored(line, copy.names.get(copy.duel), copy.comments, made - copy.by_commitment.keys())
 
     def _played(self, read: DuelFile) -> Unstored:
         opening = partial(UnitOfWork.opening, NO_STORE, StateCache(), duel="file")

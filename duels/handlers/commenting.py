@@ -1,11 +1,12 @@
 """Attaches a comment to a step, or replaces or retracts one."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 
 from msgspec.structs import replace
 
-from ...errors import Conflict, Forbidden, MalformedInput, NotFound, quote
-from ...events.inputs import REFEREE
+from ...errors import Conflict, Forbidden, MalformedInput, NotFound, Refusal, quote
+from ...events.inputs import REFEREE, SPECTATOR
 from ...store import comments
 from ...store.comments import CommentRow
 from ..notation.comments import read_comment
@@ -32,8 +33,7 @@ def comment(
     text = read_comment(typed)
     with repository.writing(duel) as stream:
         author, step = read_seat(by, stream.now.game.names), stream.check_step(step)
-        if private and author != REFEREE:
-            raise Forbidden("Only the referee makes a private comment.")
+        _check_author(author, "private" if private else "comment", None)
         work = UnitOfWork.continuing(stream, allowance)
         if replaces is not None:
             old = _own(stream, replaces, author, retracting=False)
@@ -61,17 +61,61 @@ def retract(
 
 
 def _own(stream: Stream, id: str, seat: str, *, retracting: bool) -> CommentRow:
-    """Its author may change a comment, and the referee may retract any."""
     old = comments.by_id(stream.tx, stream.duel, storable(id).strip().lower())
     if old is None or old.replaces or (old.kind == "private" and seat != REFEREE):
         hint = "One that a fork shows from its parent is changed in the parent." * stream.loaded.is_fork
         raise NotFound(f"No comment {quote(id)} was made in this duel.", hint)
+    _check_change(old, seat, stream.comments_on(old.step), retracting=retracting)
+    return old
+
+
+def _check_author(author: str, kind: str, speaker: str | None) -> None:
+    if kind == "private" and author != REFEREE:
+        raise Forbidden("Only the referee makes a private comment.")
+    if kind == "speech" and author not in (speaker, REFEREE):
+        raise Forbidden(f"{author} cannot speak for {speaker or 'the referee'}.")
+
+
+def _check_change(old: CommentRow, seat: str, rows: Iterable[CommentRow], *, retracting: bool) -> None:
+    """Its author may change a comment, and the referee may retract any. `rows` are those on its step."""
     if seat != old.author and not (retracting and seat == REFEREE):
         raise Forbidden(f"That comment is by {old.author}, so {seat} cannot change it.")
     # Or its author could put back what the referee took down.
-    if not retracting and any(e.replaces == old.id and not e.text for e in stream.comments_on(old.step)):
+    if not retracting and any(each.replaces == old.id and not each.text for each in rows):
         raise Conflict(f"Comment {old.id} has been retracted.", "Make a new one.")
-    return old
+
+
+def check_imported(
+    rows: Iterable[CommentRow], stored: Mapping[str, CommentRow], fighters: Sequence[str]
+) -> None:
+    """Each of a duel's new rows must be one that could have been typed. `stored` has its others, by id."""
+    known = dict(stored)
+    retractions = {each.replaces: each for each in stored.values() if not each.text}
+    for row in rows:
+        try:
+            if row.author not in (*fighters, REFEREE, SPECTATOR) or row.fighter not in (None, *fighters):
+                raise MalformedInput("It is by nobody in this duel.")
+            if row.replaces is None:
+                if not row.text or (row.fighter and row.kind != "speech"):
+                    raise MalformedInput("It has no text, or has a speaker though it is no speech.")
+                _check_author(row.author, row.kind, row.fighter)
+            else:
+                old = known.get(row.replaces)
+                if (
+                    not old
+                    or old.replaces
+                    or (old.step, old.kind, old.fighter) != (row.step, row.kind, row.fighter)
+                ):
+                    raise MalformedInput("It replaces no such comment on that step.")
+                earlier = [retractions[old.id]] if old.id in retractions else []
+                _check_change(old, row.author, earlier, retracting=not row.text)
+        except Refusal as refusal:
+            raise MalformedInput(
+                f"Comment {row.id}, on step {row.step}, is refused. {refusal.cause}"
+            ) from None
+        known[row.id] = row
+        if not row.text:
+            retractions[row.replaces] = row
 
 
 def _on_step(stream: Stream, old: CommentRow, step: int) -> CommentRow:

@@ -5,7 +5,7 @@ from typing import IO
 
 from msgspec.structs import replace
 
-from ...errors import placed
+from ...errors import MalformedInput, expect_type, placed
 from ...events import limits
 from ...store import publications
 from ...store.addresses import note_imported
@@ -55,11 +55,16 @@ def save_as(
     return conclude(repository, work, None, SeatView.of_host)
 
 
-def import_file(repository: Repository, file: IO[bytes], name: str | None, source: str | None) -> Position:
+def import_file(
+    repository: Repository, file: IO[bytes], name: str | None, source: str | None, extend: bool
+) -> Position:
+    expect_type(extend, bool, "extend")
     with placed(source):
         start = file.read(400)
         if jsonl.is_jsonl(start):
             file.seek(0)
-            return import_jsonl(repository, jsonl.read(file), name)
+            return import_jsonl(repository, jsonl.read(file), name, extend)
+        if extend:
+            raise MalformedInput("A .duel file is always a new duel, so only a jsonl export can extend one.")
         read = read_duel_file(start + file.read(limits.FILE_BYTES), source)
         return _store(repository, read, name, imported=True)

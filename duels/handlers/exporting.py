@@ -7,7 +7,7 @@ from typing import IO
 from msgspec import Struct
 
 from ...errors import DuellogError
-from ..audit.report import audit_stored
+from ..audit.stored import audit_stored
 from ..formats import export, html, jsonl_family
 from ..repository.repository import Repository
 from ..secrecy.family import variations

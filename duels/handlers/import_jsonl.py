@@ -1,50 +1,52 @@
-"""Takes an exported duel into this store, with its ancestors and with every hash unchanged."""
+"""Takes an exported duel into this store. Unless it is told to, it adds nothing to a duel that is there."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from msgspec.structs import replace
 
 from ...commands.names import name_key, read_label
 from ...errors import Conflict, MalformedInput, RuleSetError, quote
-from ...events.inputs import REFEREE, SPECTATOR
 from ...projections.narration import listed
 from ...store import comments, ledgers, log, publications
 from ...store.addresses import note_imported
-from ...store.chain import is_sealed
 from ...store.comments import CommentRow
 from ...store.ledgers import IMPORTS, NAMES
 from ...store.record import Record
 from ...store.transaction import Transaction
-from ..audit.report import audit_export
-from ..decider import dice
+from ..audit.exported import audit_export
+from ..decider.dice import commitment_of
+from ..decider.registry import get_ruleset
 from ..formats.jsonl import Copy
+from ..notation.lines import write_line
 from ..queries.position import Position, position
-from ..repository import summaries
 from ..repository.cache import StateCache
-from ..repository.codec import decode_opened
+from ..repository.codec import decode_input, decode_opened
 from ..repository.repository import Repository
 from ..repository.stream import Stream
+from ..repository.unit_of_work import UnitOfWork
 from ..secrecy import arrivals
 from ..secrecy.seat_view import SeatView
+from . import variations
+from .commenting import check_imported
 from .conclude import with_notices
 from .naming import give_name
 
-_NAMED = 8
+_NAMED, _LISTED = 8, 200
+_EXTEND = "If you trust whoever sent it, import it with --extend."
 
 
-def import_jsonl(repository: Repository, copy: Copy, name: str | None) -> Position:
+def import_jsonl(repository: Repository, copy: Copy, name: str | None, extend: bool) -> Position:
     """Every export in the file, or none. The answer, and the name, are the last one's."""
-    duel, copies = copy.duel, copy.every
-    duels = {record.duel_id for each in copies for record in each.records}
-    for each in copies:
-        _check(each)
-        if name is not None:
-            each.names.pop(duel, None)
+    duels = {record.duel_id for each in copy.every for record in each.records}
+    with repository.store.reading() as tx:
+        notices = [notice for each in copy.every for notice in _check(tx, each)]
+    for each in copy.every if name is not None else ():
+        each.names.pop(copy.duel, None)
     with repository.store.writing(IMPORTS, NAMES, *duels) as tx:
-        notices = [notice for each in copies for notice in _take_in(tx, each, repository.cache)]
-        if others := sorted({each.duel for each in copy.earlier} - {duel}):
-            more = [f"{len(others) - _NAMED:,} more"] * (len(others) > _NAMED)
+        *earlier, duel = [_Import(tx, repository.cache, each, extend, notices).run() for each in copy.every]
+        if others := sorted({*earlier} - {duel}):
+            more = [f"{len(others) - _NAMED:,} more"] if len(others) > _NAMED else []
             notices.append(f"The file has several exports. Also stored: {listed(others[:_NAMED] + more)}.")
         elif copy.main and len(duels) > 1:
             notices.append(f"Its family is stored with it: {len(duels):,} duels in all.")
@@ -57,99 +59,191 @@ def import_jsonl(repository: Repository, copy: Copy, name: str | None) -> Positi
         return with_notices(position(SeatView.of_host(stream, None), stream.now), notices)
 
 
-def _check(copy: Copy) -> None:
-    if sealed := next(filter(is_sealed, copy.records), None):
+def _check(tx: Transaction, copy: Copy) -> list[str]:
+    """Returns what its audit could not check."""
+    if sealed := next((each for each in copy.records if not each.is_playable), None):
         raise MalformedInput(
             f"Step {sealed.step} is sealed: this is one seat's copy, which can be audited but not stored.",
             "Import the referee's export.",
         )
-    report = audit_export(copy)
-    if not report.ok:
+    lent: list[str | None] = []
+
+    def stored_seed(commitment: str) -> str | None:
+        lent.append(ledgers.seed(tx, commitment))
+        return lent[-1]
+
+    report = audit_export(copy, stored=stored_seed)
+    if report.problems:
         problem = report.problems[0]
         where = "" if problem.step is None else f" at step {problem.step}"
-        raise MalformedInput(f"It fails the audit{where}. {problem.message}")
+        # The true roll may be one that is still to come.
+        is_secret = problem.check == "dice" and any(lent)
+        cause = "Its dice are not what the seed in this store gives." if is_secret else problem.message
+        raise MalformedInput(f"It fails the audit{where}. {cause}")
     if report.rules == "unchecked":
-        raise RuleSetError(f"It cannot be checked against its rules. {' '.join(report.remarks)}")
+        raise RuleSetError(f"It cannot be checked against its rules. {' '.join(report.reasons)}")
     ends = {record.duel_id: record.step for record in copy.records}
-    names = [sheet["name"] for sheet in decode_opened(copy.records[0].events).sheets]
-    for each in copy.comments:
-        seats = (REFEREE,) if each.kind == "private" else (*names, REFEREE, SPECTATOR)
+    if stray := next((each for each in copy.comments if each.step > ends.get(each.duel, -1)), None):
+        raise MalformedInput(f"Comment {stray.id}, on step {stray.step}, is of no duel in this file.")
+    return [] if report.verdict == "passed" else [f"Its audit is {report.verdict}.", *report.reasons]
+
+
+class _Import:
+    """Stores one checked export, a duel at a time."""
+
+    def __init__(
+        self, tx: Transaction, cache: StateCache, copy: Copy, extend: bool, notices: list[str]
+    ) -> None:
+        self._tx, self._cache, self._copy, self._extend, self._notices = tx, cache, copy, extend, notices
+        opened = decode_opened(copy.records[0].events)
+        self._ruleset, self._fighters = get_ruleset(opened.ruleset), [each["name"] for each in opened.sheets]
+        self._brought = copy.by_commitment
+        #: The records that had to be hashed again, by their hashes in the file.
+        self._moved: dict[str, Record] = {}
+        #: The last step of each duel that the file has given so far.
+        self._reached: dict[str, int] = {}
+        self._said: dict[str, list[CommentRow]] = {}
+        for each in copy.comments:
+            self._said.setdefault(each.duel, []).append(each)
+        self._left_out = 0
+
+    def run(self) -> str:
+        """Returns the id that the exported duel has here."""
+        groups = groupby(self._copy.records, lambda record: record.duel_id)
+        duel = {source: self._take(source, [*records]) for source, records in groups}[self._copy.duel]
+        if self._left_out:
+            self._notices.append(f"{self._left_out:,} new comments on stored duels were left out. {_EXTEND}")
+        stream = Stream(self._tx, duel, self._cache)
         if (
-            each.step > ends.get(each.duel, -1)
-            or each.author not in seats
-            or each.fighter not in (None, *names)
+            stream.now.game.outcome is None
+            and stream.now.seeded
+            and not stream.has_seed(stream.now.commitment)
         ):
-            raise MalformedInput(
-                f"Comment {each.id}, on step {each.step}, is of no duel or seat in this file."
+            self._notices.append(
+                "It came without its seed, so it will take a new commitment at its next seeded roll."
             )
+        return duel
 
+    def _take(self, source: str, filed: Sequence[Record]) -> str:
+        """What goes on past a stored duel becomes a variation of it, which may itself be stored already."""
+        records, said, is_whole = filed, self._said.get(source, []), True
+        if after := self._moved.get(filed[0].prev):
+            records = [*variations.rehashed(self._ruleset, filed, after)]
+            self._moved |= {old.hash: new for old, new in zip(filed, records, strict=True)}
+            self._notices.append(f"Its fork {source} is {records[0].duel_id} here, with new hashes.")
+        while True:
+            duel = records[0].duel_id
+            shared, is_prefix = self._shared(records)
+            if shared in (0, len(records)) or (self._extend and is_prefix):
+                break
+            if source == self._copy.duel:
+                raise _refusal(records[shared:], is_prefix)
+            last = records[shared - 1]
+            self._store(
+                source, records[:shared], shared, filed, [e for e in said if e.step <= last.step], False
+            )
+            commitment = Stream(self._tx, duel, self._cache).at(last.step).commitment
+            records = variations.as_fork(self._ruleset, records[shared:], last, commitment)
+            said, is_whole = [each for each in said if each.step > last.step], False
+            self._moved |= {old.hash: new for old, new in zip(filed[::-1], records[:0:-1], strict=False)}
+            self._notices.append(
+                f"The file's {duel} goes its own way after step {last.step}. "
+                f"The stored one is unchanged, and those steps are the variation {records[0].duel_id}."
+            )
+        self._store(source, records, shared, filed, said, is_whole)
+        return duel
 
-def _take_in(tx: Transaction, copy: Copy, cache: StateCache) -> list[str]:
-    """Store a checked copy, and say what the user should know."""
-    notices, said = [], dict[str, list[CommentRow]]()
-    for each in sorted(copy.comments, key=lambda each: each.time):
-        said.setdefault(each.duel, []).append(each)
-    arrived, brought = set(), set(map(dice.commitment_of, copy.seeds.values()))
-    for duel, group in groupby(copy.records, lambda record: record.duel_id):
-        records = list(group)
-        head = log.head(tx, duel)
-        new = _beyond(tx, head, records) if head else records
-        if head and new:
-            Stream(tx, duel, cache).check_not_archived()
-        log.append(tx, duel, head.step if head else None, new)
-        if head is None:
-            note_imported(tx, duel)
-            arrived.add(duel)
+    def _shared(self, records: Sequence[Record]) -> tuple[int, bool]:
+        """How many of one duel's records the store has, and whether it has no others."""
+        tx, duel = self._tx, records[0].duel_id
+        if (head := log.head(tx, duel)) is None:
+            return 0, True
+        stored = [each for each in log.read(tx, duel, records[0].step) if each.duel_id == duel]
+        shared = len([*takewhile(lambda pair: _is_same(*pair), zip(stored or [head], records, strict=False))])
+        if not shared:
+            raise _refusal(records, is_prefix=False)
+        return shared, shared == len(stored)
+
+    def _store(
+        self,
+        source: str,
+        records: Sequence[Record],
+        shared: int,
+        filed: Sequence[Record],
+        said: Sequence[CommentRow],
+        is_whole: bool,
+    ) -> None:
+        """The store has the first `shared` of them. With `is_whole`, the file's labels are this duel's."""
+        tx, copy, duel, new = self._tx, self._copy, records[0].duel_id, records[shared:]
+        if shared:
+            tx.lock(duel)
         if new:
-            summaries.keep(tx, duel, summaries.derive(Stream(tx, duel, cache)))
-        stream = Stream(tx, duel, cache)
-        arrivals.claim_seeds(stream)
-        if (step := _public_until(stream, new, -1 if head else copy.public.get(duel, -1))) >= 0:
-            # A seed that the file does not bring is not its sender's to publish.
-            publications.publish(tx, duel, step, only=brought)
-        if duel in said:
-            here = {each.id for each in comments.of_duel(tx, duel)}
-            comments.add(tx, duel, [*{each.id: each for each in said[duel] if each.id not in here}.values()])
-        if duel in copy.archived and head is None:
+            work = UnitOfWork.arriving(tx, self._cache, new)
+        else:
+            work = UnitOfWork.continuing(Stream(tx, duel, self._cache))
+        seeds = (copy.seeds[each.hash] for each in filed if each.hash in copy.seeds)
+        work.new_seeds = {commitment_of(seed): seed for seed in seeds}
+        # A seed that the file does not bring is not its sender's to publish.
+        work.brought = self._brought
+        if shared:
+            work.public = publications.published(tx, [duel]).get(duel, -1)
+        elif is_whole:
+            work.public = min(copy.public.get(source, -1), work.state.step)
+        work.comments = self._new_comments(duel, said, is_stored=bool(shared))
+        work.finish()
+        work.save(tx)
+        if shared and new:
+            self._notices.append(f"These steps were added to {duel}:\n{_listing(new)}\n")
+        elif not shared:
+            # A fork is compared only with what the file has before it, or its fate would tell of a secret.
+            held = arrivals.held(Stream(tx, duel, self._cache), self._reached, self._brought)
+            publications.hold(tx, duel, [*held, *copy.holds.get(source, ())])
+            note_imported(tx, duel)
+        self._reached[duel] = records[-1].step
+        if is_whole:
+            self._label(duel, copy.names.get(source), archived=source in copy.archived and not shared)
+
+    def _new_comments(self, duel: str, said: Sequence[CommentRow], *, is_stored: bool) -> list[CommentRow]:
+        """No hash vouches for their authors, so on a stored duel they need the owner's word, as steps do."""
+        here = {each.id: each for each in comments.of_duel(self._tx, duel)} if said else {}
+        new = [*{each.id: replace(each, duel=duel) for each in said if each.id not in here}.values()]
+        check_imported(new, here, self._fighters)
+        if is_stored and not self._extend:
+            self._left_out += len(new)
+            return []
+        if is_stored and new:
+            self._notices.append(f"{len(new):,} comments were added to {duel}.")
+        return new
+
+    def _label(self, duel: str, name: str | None, *, archived: bool) -> None:
+        tx = self._tx
+        if archived:
             ledgers.keep_label(tx, duel, replace(ledgers.label(tx, duel), archived=True))
-        if duel in copy.names and ledgers.label(tx, duel).name is None:
-            name = read_label(copy.names[duel], "A duel's name")
+        if name and ledgers.label(tx, duel).name is None:
+            name = read_label(name, "A duel's name")
             if log.load(tx, name_key(name)) is None:
                 give_name(tx, duel, name)
             else:
-                notices.append(f"Another duel here is called {name!r}, so {duel} has no name.")
-    for seed in copy.seeds.values():
-        ledgers.keep_seed(tx, dice.commitment_of(seed), seed)
-    # A fork is compared only with what the file has before it, or its fate would tell of a stored secret.
-    before: dict[str, int] = {}
-    for duel, last in {record.duel_id: record.step for record in copy.records}.items():
-        if duel in arrived:
-            held = arrivals.held(Stream(tx, duel, cache), before, brought)
-            publications.hold(tx, duel, [*held, *copy.holds.get(duel, ())])
-        before[duel] = last
-    now = Stream(tx, copy.duel, cache).now
-    if now.game.outcome is None and now.seeded and ledgers.seed(tx, now.commitment) is None:
-        notices.append("It came without its seed, so it will take a new commitment at its next seeded roll.")
-    return notices
+                self._notices.append(f"Another duel here is called {name!r}, so {duel} has no name.")
 
 
-def _public_until(stream: Stream, new: Sequence[Record], stated: int) -> int:
-    """A new ending or reveal counts as if it were played here. `stated` is what the file says."""
-    steps = [stream.loaded.published, min(stated, stream.head.step)]
-    if new and stream.now.game.outcome:
-        steps.append(stream.head.step)
-    elif new and stream.now.revealed_at >= max(new[0].step, stream.forked_at + 1):
-        steps.append(stream.now.revealed_at)
-    return max(steps)
+def _is_same(ours: Record, theirs: Record) -> bool:
+    """Either may have a private note sealed."""
+    return ours == theirs or (ours.hash == theirs.hash and ours.is_sealed != theirs.is_sealed)
 
 
-def _beyond(tx: Transaction, head: Record, records: list[Record]) -> list[Record]:
-    """The part of one duel's records that the store does not have yet."""
-    stored = [each for each in log.read(tx, head.duel_id, records[0].step) if each.duel_id == head.duel_id]
-    for ours, theirs in zip(stored or [head], records, strict=False):
-        if ours != theirs:
-            raise Conflict(
-                f"This copy of duel {head.duel_id} differs from the stored one at step {theirs.step}.",
-                "Import it into another store, or export it as a .duel file and import that as a new duel.",
-            )
-    return records[len(stored) :]
+def _refusal(records: Sequence[Record], is_prefix: bool) -> Conflict:
+    duel, step = records[0].duel_id, records[0].step
+    if is_prefix:
+        return Conflict(f"This copy would add steps to the stored duel {duel}:\n{_listing(records)}", _EXTEND)
+    return Conflict(
+        f"This copy of duel {duel} differs from the stored one at step {step}.",
+        "Import it into another store, or export it as a .duel file and import that as a new duel.",
+    )
+
+
+def _listing(records: Sequence[Record]) -> str:
+    lines = [f"  {each.step}  {write_line(decode_input(each.input))}".rstrip() for each in records[:_LISTED]]
+    if len(records) > _LISTED:
+        lines.append(f"  and {len(records) - _LISTED:,} more, up to step {records[-1].step}")
+    return "\n".join(lines)

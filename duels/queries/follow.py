@@ -14,11 +14,11 @@ from ...errors import DuellogError, MalformedInput, NotFound, StoreError, expect
 from ...events.common import Event
 from ...store import log, sequence
 from ...store.database import Store
-from ...store.record import Record
+from ...store.record import SEALED, Record
 from ...store.transaction import Transaction
 from ..decider.registry import get_ruleset
 from ..repository import undos
-from ..repository.codec import UNDECODABLE, decode_opened, decode_steps, upcast
+from ..repository.codec import UNDECODABLE, decode_input, decode_opened, decode_steps, encode, upcast
 from ..repository.provenance import provenance
 
 #: Seconds between looks for a new record.
@@ -26,6 +26,7 @@ POLL = 0.05
 PAGE = 500
 _REMEMBERED = 10_000
 _INPUTS = json.Decoder(list[dict[str, Any]])
+_SEALED_NOTE = encode(decode_input(SEALED))
 
 
 class Recorded(Struct, frozen=True, gc=False):
@@ -108,7 +109,8 @@ class Follower:
         for each, duel in zip(records, duels, strict=True):
             texts[duel.ruleset].append(upcast(duel.ruleset, each) if duel.ruleset.upcast else each.events)
         events = {ruleset: iter(decode_steps(ruleset, own)) for ruleset, own in texts.items()}
-        inputs = _INPUTS.decode(f"[{','.join([each.input for each in records])}]")
+        typed = [_SEALED_NOTE if each.input == SEALED else each.input for each in records]
+        inputs = _INPUTS.decode(f"[{','.join(typed)}]")
         page = [
             Recorded(
                 number,
@@ -137,7 +139,7 @@ class Follower:
         if record.step or record.parent is not None:
             line = log.ancestry(tx, record.duel_id)
             opening = log.read(tx, str(line[-1].parent) if line else record.duel_id, 0, 0)[0]
-            if opening.true_hash() != opening.hash:
+            if not opening.is_sound:
                 raise StoreError(f"Duel {opening.duel_id} is damaged at step 0. Run duellog audit on it.")
         opened = decode_opened(opening.events)
         if len(self._duels) >= _REMEMBERED:

@@ -29,7 +29,7 @@ def _of_a_seats_copy(view: SeatView, format: str, tree: bool) -> Iterator[str]:
     sealed = {each.record.step: each.fighter for each in view.records() if each.sealed}
     if hidden := list(_hidden(view, sealed, format, tree)):
         whose = "the spectator" if view.seat == SPECTATOR else view.seat
-        yield f"This is {whose}'s copy, without {listed(hidden)}.{_loss(sealed, format)}"
+        yield f"This is {whose}'s copy, without {listed(hidden)}.{_loss(view, sealed, format)}"
         yield "The referee's copy, by --as referee, has them."
         if view.stream.now.game.outcome and not view.public:
             yield "They predate the store's upgrade, and stay secret until 'referee: reveal'."
@@ -39,7 +39,8 @@ def _hidden(view: SeatView, sealed: Mapping[int, str | None], format: str, tree:
     stream = view.stream
     if any(sealed.values()):
         yield "hidden cards or choices"
-    notes = [step for step, fighter in sealed.items() if not fighter]
+    # One that was imported sealed is in no copy.
+    notes = [at for at, fighter in sealed.items() if not fighter and not stream.records_at(at)[0].is_sealed]
     if notes and notes[-1] > stream.outline().guest_fork_at:
         yield "private notes"
     # A guest's fork gains none of its parent's, and must not learn that there are any.
@@ -58,8 +59,10 @@ def _has_private_forks(view: SeatView) -> bool:
     return any(each.private for each in marked(tx, lookup.tree(tx, view.stream.duel)))
 
 
-def _loss(sealed: Mapping[int, str | None], format: str) -> str:
-    if format == "jsonl" and sealed:
+def _loss(view: SeatView, sealed: Mapping[int, str | None], format: str) -> str:
+    if format == "jsonl" and any(
+        owner or view.stream.records_at(at)[0].format == 1 for at, owner in sealed.items()
+    ):
         return " It can be audited, but not imported."
     if format == "duel" and (moves := [step for step, fighter in sealed.items() if fighter]):
         return f" It imports only as far as step {moves[0] - 1}."

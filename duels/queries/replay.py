@@ -52,6 +52,8 @@ class Step(Struct, frozen=True, kw_only=True):
     comments: list[Comment] = []
     #: The earlier step that it repeats, if an amendment entered it again.
     again: int | None = None
+    #: It is labelled as seeded, but its seed never came.
+    unverified: bool = False
 
 
 def sentence(ruleset: RuleSet[Any], event: Event) -> str:
@@ -117,6 +119,7 @@ def replay(view: SeatView, first: int, last: int, *, positions: bool = False) ->
                 forks=[],
                 comments=comments_on(view, seen, after),
                 again=after.source_of(record.step),
+                unverified=record.origin == "seeded" and not view.stream.has_seed(before.commitment),
             )
         else:
             # A fork at step 0 opens the duel again, which is worth telling only where it differs.
@@ -137,6 +140,7 @@ def marks(step: Step) -> list[str]:
     by_chance = (step.line or "").startswith((f"{step.fighter}: roll ", f"{step.fighter}: draw "))
     return [
         *(["typed"] if by_chance and step.origin == "typed" else []),
+        *(["unverified"] if step.unverified else []),
         *{"order": ["standing order"], "bot": ["bot"]}.get(step.origin, []),
         *([f"entered by the {step.author}"] if step.fighter and step.author != step.fighter else []),
         *([f"step {step.again}, entered again"] if step.again else []),

@@ -9,9 +9,9 @@ from msgspec import Raw, convert, json
 from ...commands.ruleset import RuleSet
 from ...errors import RuleSetError, located
 from ...events.common import Event
-from ...events.inputs import AnyInput, Input
-from ...events.table import TABLE_EVENTS, Hidden, Opened
-from ...store.record import Record
+from ...events.inputs import AnyInput, Input, Secret
+from ...events.table import SECRET_EVENTS, TABLE_EVENTS, Hidden, Opened, cover_of
+from ...store.record import SEALED, Cover, Record
 
 #: What decoding raises. SQLite lets a damaged column hold any type.
 UNDECODABLE = (ValueError, TypeError, IndexError, RecursionError)
@@ -25,18 +25,28 @@ def encode(value: object) -> str:
 
 
 def decode_input(text: str) -> Input:
-    return _INPUTS.decode(text)
+    """The only sealed step that a store holds is a private note, which came without its text."""
+    return Secret("") if text == SEALED else _INPUTS.decode(text)
+
+
+def covers_of(events: Sequence[Event]) -> list[Cover]:
+    secret = ((at, cover_of(each)) for at, each in enumerate(events) if isinstance(each, SECRET_EVENTS))
+    return [(at, hidden.owner, hidden.cover) for at, hidden in secret]
+
+
+def encode_covers(events: Sequence[Event]) -> str:
+    return encode(covers) if (covers := covers_of(events)) else ""
 
 
 @cache
-def _decoder(ruleset: RuleSet[Any], sealed: bool) -> json.Decoder[list[list[Event]]]:
-    kinds = (*TABLE_EVENTS, *ruleset.evolve, *([Hidden] if sealed else []))
+def _decoder(ruleset: RuleSet[Any]) -> json.Decoder[list[list[Event]]]:
+    kinds = (*TABLE_EVENTS, *ruleset.evolve)
     return json.Decoder(list[list[Union[kinds]]])  # type: ignore[valid-type]  # noqa: UP007
 
 
-def decode_steps(ruleset: RuleSet[Any], texts: Iterable[str], *, sealed: bool = False) -> list[list[Event]]:
+def decode_steps(ruleset: RuleSet[Any], texts: Iterable[str]) -> list[list[Event]]:
     """Many steps' events in one call, which is much quicker than one call each."""
-    return _decoder(ruleset, sealed).decode(f"[{','.join(texts)}]")
+    return _decoder(ruleset).decode(f"[{','.join(texts)}]")
 
 
 def upcast(ruleset: RuleSet[Any], record: Record) -> str:

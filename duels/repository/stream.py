@@ -53,8 +53,6 @@ UNPLAYABLE = (NotFound, RuleSetError, Undecodable)
 
 
 class Stream:
-    may_be_sealed = False
-
     def __init__(
         self, tx: Transaction, duel: str, cache: StateCache | None = None, loaded: log.Loaded | None = None
     ) -> None:
@@ -67,6 +65,7 @@ class Stream:
         #: The most steps that one state has needed folded.
         self.refolded = 0
         self._folded_in_all = 0
+        self._seeds: dict[str, bool] = {}
         self._commented: dict[int, set[int]] = {}
         self._page: tuple[int, int, list[Decoded]] = (0, -1, [])
 
@@ -110,6 +109,12 @@ class Stream:
 
     def seed(self, commitment: str) -> str | None:
         return self.loaded.seed if commitment == self.loaded.commitment else ledgers.seed(self.tx, commitment)
+
+    def has_seed(self, commitment: str) -> bool:
+        """An import may have come without it."""
+        if commitment not in self._seeds:
+            self._seeds[commitment] = self.seed(commitment) is not None
+        return self._seeds[commitment]
 
     def seed_published(self, commitment: str) -> bool:
         has_no_row = commitment == self.loaded.commitment and not self.loaded.seed_published
@@ -225,7 +230,7 @@ class Stream:
         for page in self.pages(first, last):
             with self._decoding():
                 texts = [upcast(self.ruleset, each) for each in page]
-                steps = decode_steps(self.ruleset, texts, sealed=self.may_be_sealed)
+                steps = decode_steps(self.ruleset, texts)
             kept = [*zip(page, steps, strict=True)]
             self._page = page[0].step, page[-1].step, kept
             yield from kept

@@ -55,7 +55,7 @@ def changes(
         if step not in read:
             chunk = log.read(tx, duel, max(step - _CHUNK, first), step)
             read.update((each.step, each) for each in chunk if each.parent is None)
-        if (record := read.get(step)) is None or record.true_hash() != record.hash:
+        if (record := read.get(step)) is None or not record.is_sound:
             raise StoreError(f"Duel {duel} is damaged at step {step}. Run duellog audit on it.")
         return record
 

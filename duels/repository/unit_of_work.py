@@ -1,7 +1,8 @@
 """Steps that are decided but not yet stored. They are saved together, or not at all."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from hashlib import sha256
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,17 +17,18 @@ from ...store.comments import CommentRow
 from ...store.derived import Snapshot
 from ...store.ledgers import StandingOrders
 from ...store.publications import Holding
-from ...store.record import NO_HASH, Record, now, seal
+from ...store.record import NO_HASH, Record, new_record, now
 from ...store.transaction import Transaction
 from ..decider import dice
 from ..decider.decide import decide, decide_fork, decide_opening
 from ..decider.evolve import History
+from ..decider.registry import get_ruleset
 from ..decider.setup import SetUp
 from ..decider.state import DuelState
-from . import budget, snapshots, step_facts
+from . import budget, snapshots, step_facts, summaries
 from .allowance import Allowance
 from .cache import StateCache
-from .codec import decode_input, encode
+from .codec import decode_input, decode_opened, decode_steps, encode, encode_covers, upcast
 from .stream import Stream
 from .summaries import add_summary, status, summary_of
 
@@ -58,6 +60,11 @@ def _random_id() -> str:
     return "".join(secrets.choice(_ID_LETTERS) for _ in range(8))
 
 
+def id_from(hash: str) -> str:
+    """For a duel that must get the same id each time."""
+    return "v" + "".join(_ID_LETTERS[byte % len(_ID_LETTERS)] for byte in sha256(hash.encode()).digest()[:7])
+
+
 def _new_id(tx: Transaction) -> str:
     while True:
         duel = _random_id()
@@ -75,7 +82,7 @@ def _check_version(stream: Stream, step: int) -> None:
 
 
 class UnitOfWork:
-    """Make one with `opening`, `continuing` or `forking`, and `finish` it in the same transaction.
+    """Make one with a class method, and `finish` it in the same transaction.
 
     It writes nothing before `save`, which may be in another.
     """
@@ -104,6 +111,9 @@ class UnitOfWork:
         self.new_seeds: dict[str, str] = {}
         #: What a new duel has of other duels' secrets.
         self.holdings: list[Holding] = []
+        #: For an import: the step up to which it is public already, and the only seeds that it may publish.
+        self.public = -1
+        self.brought: Container[str] | None = None
         self._tx, self._cache, self._allowance = tx, cache, allowance
         self._history, self._start = history, history.now
         self._prev = base.record_at(self._start.step).hash if base else NO_HASH
@@ -114,11 +124,13 @@ class UnitOfWork:
         self._new_orders: list[tuple[str, StandingOrders, str]] = []
         self._snapshots: list[Snapshot] = []
         self._facts = step_facts.Change()
+        #: It brings back steps that the store has lost, whose derived rows may still be there.
+        self._restores = False
 
     @classmethod
     def opening(cls, tx: Transaction, cache: StateCache, set_up: SetUp, duel: str = "") -> "UnitOfWork":
         work = cls(tx, cache, duel or _new_id(tx), History(set_up.ruleset, returns=_EVERY_STEP))
-        events = decide_opening(set_up, work.keep_seed(set_up.seed))
+        events = decide_opening(set_up, work.keep_seed(set_up.seed), supplied=bool(set_up.seed))
         work._record(inputs.Open(), events, work._history.after(0, events), REFEREE, "typed")
         return work
 
@@ -132,6 +144,25 @@ class UnitOfWork:
         """Its first record must be made by `leave`."""
         history = History(stream.ruleset, stream.at(step), _EVERY_STEP, stream.at)
         return cls(stream.tx, stream.cache, _new_id(stream.tx), history, stream, allowance)
+
+    @classmethod
+    def arriving(cls, tx: Transaction, cache: StateCache, records: Sequence[Record]) -> "UnitOfWork":
+        """One duel's audited records, made elsewhere. They open it, or follow a stored record."""
+        first, base = records[0], None
+        if first.prev == NO_HASH:
+            history = History(get_ruleset(decode_opened(first.events).ruleset), returns=_EVERY_STEP)
+        else:
+            base = Stream(tx, first.parent or first.duel_id, cache)
+            start = base.at(first.step if first.parent else first.step - 1)
+            history = History(base.ruleset, start, _EVERY_STEP, base.at)
+        work = cls(tx, cache, first.duel_id, history, base)
+        if stored := work._continued:
+            stored.check_not_archived()
+        work._restores = stored.loaded.end_in_doubt if stored else bool(derived.summary(tx, work.duel))
+        for record in records:
+            (events,) = decode_steps(work.ruleset, [upcast(work.ruleset, record)])
+            work._take(record, events, history.after(record.step, events))
+        return work
 
     def leave(self, fork: inputs.Fork, author: str) -> None:
         events = decide_fork(self.ruleset, self.state, fork)
@@ -170,7 +201,8 @@ class UnitOfWork:
         waits = stored and start.game.outcome and stored.loaded.published < start.step
         if state.game.outcome and self.records and not waits:
             return state.step
-        return state.revealed_at if state.revealed_at > start.step else None
+        step = max(self.public, state.revealed_at if state.revealed_at > start.step else -1)
+        return step if step >= 0 else None
 
     def decide(self, given: Input, author: str, origin: str = "typed") -> Sequence[Event]:
         """Add a step, or raise its refusal."""
@@ -197,11 +229,15 @@ class UnitOfWork:
         # Room is left for the input and the envelope, so that every stored step can be exported.
         if len(text.encode()) > limits.JSONL_LINE_BYTES * 0.9:
             raise IllegalMove("Under these rules that one step would be too large to store.")
-        parent = given.parent if isinstance(given, inputs.Fork) else None
-        record = seal(
-            self._prev, self.duel, state.step, encode(given), by, self._time, origin, version, text, parent
+        parent, covers = (
+            (given.parent, "") if isinstance(given, inputs.Fork) else (None, encode_covers(events))
         )
-        self._grow(len(self.records) + 1, len(f"{record.input}{text}".encode()) + _ENVELOPE_BYTES)
+        place = self._prev, self.duel, state.step
+        record = new_record(*place, encode(given), by, self._time, origin, version, text, covers, parent)
+        self._take(record, events, state)
+
+    def _take(self, record: Record, events: Sequence[Event], state: DuelState) -> None:
+        self._grow(len(self.records) + 1, len(f"{record.input}{record.events}".encode()) + _ENVELOPE_BYTES)
         self.records.append(record)
         if not self._continued or state.commitment != self._start.commitment:
             self.commitments.setdefault(state.commitment, state.step)
@@ -248,7 +284,7 @@ class UnitOfWork:
     def change_seed(self, seed: str | None = None) -> Sequence[Event]:
         commitment = self.keep_seed(seed)
         known = bool(seed and self.base and self.base.seed_published(commitment))
-        return self.decide(inputs.Commit(commitment, known), REFEREE)
+        return self.decide(inputs.Commit(commitment, known, supplied=bool(seed)), REFEREE)
 
     def give_orders(self, fighter: str, moves: tuple[str, ...], author: str) -> None:
         if self._continued:
@@ -329,20 +365,25 @@ class UnitOfWork:
         comments.add(tx, self.duel, self.comments)
         if self.retry:
             ledgers.keep_retry(tx, self.duel, *self.retry, self.state.step)
-        if self._continued is None:
-            add_summary(tx, summary_of(self.ruleset, self.records[0], self.records[-1], self.state))
-        elif status(self.state) != status(self._start):
-            derived.restate(tx, self.duel, status(self.state))
-        derived.keep_snapshots(tx, self._snapshots)
-        step_facts.add(tx, self.duel, self._facts)
+        self._project(tx)
         if self._allowance and self.is_charged:
             self._allowance.charge(tx, self._size, None if self._continued else self.duel)
         for taken in self.commitments.items():
             publications.claim(tx, self.duel, *taken)
         publications.hold(tx, self.duel, self.holdings)
         if (step := self.publishes) is not None:
-            publications.publish(tx, self.duel, step)
+            publications.publish(tx, self.duel, step, only=self.brought)
         self._cache.keep(self._prev, self.ruleset, self.state)
+
+    def _project(self, tx: Transaction) -> None:
+        if self._restores:
+            return summaries.keep(tx, self.duel, summaries.derive(Stream(tx, self.duel)))
+        if self._continued is None:
+            add_summary(tx, summary_of(self.ruleset, self.records[0], self.records[-1], self.state))
+        elif status(self.state) != status(self._start):
+            derived.restate(tx, self.duel, status(self.state))
+        derived.keep_snapshots(tx, self._snapshots)
+        return step_facts.add(tx, self.duel, self._facts)
 
     def _append(self, tx: Transaction) -> None:
         if (read := self._continued) is None:

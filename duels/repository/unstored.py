@@ -1,7 +1,7 @@
 """A line of play that is in memory, such as a file's, read as a stored one is."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import cast
@@ -29,9 +29,15 @@ NO_STORE = cast(Transaction, None)
 class Unstored(Stream):
     """The records must have passed the audit. Some may be sealed."""
 
-    may_be_sealed = True
-
-    def __init__(self, line: Sequence[Record], name: str | None, comments: Iterable[CommentRow]) -> None:
+    def __init__(
+        self,
+        line: Sequence[Record],
+        name: str | None,
+        comments: Iterable[CommentRow],
+        lost: Container[str] = (),
+    ) -> None:
+        """`lost` has the commitments whose seeds should have come with it, and did not."""
+        self._lost = lost
         self._line, self._steps_of = line, [record.step for record in line]
         self.ancestry = [record for record in reversed(line) if record.parent is not None]
         is_fork = bool(self.ancestry)
@@ -52,6 +58,9 @@ class Unstored(Stream):
 
     def comments_on(self, step: int) -> list[CommentRow]:
         return self._comments.get(step, [])
+
+    def has_seed(self, commitment: str) -> bool:
+        return commitment not in self._lost
 
     def seed_published(self, commitment: str) -> bool:
         return False

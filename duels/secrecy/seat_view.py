@@ -13,10 +13,9 @@ from ...commands.questions import MoveQuestion
 from ...errors import Damaged, MalformedInput, NotFound, RuleSetError, expect_type, quote
 from ...events.common import Event, SecretEvent
 from ...events.inputs import REFEREE, SPECTATOR, FighterInput, Input
-from ...events.table import Hidden, SecretNoted
+from ...events.table import SECRET_EVENTS, Hidden, cover_of
 from ...projections.narration import listed
 from ...store import ledgers, log
-from ...store.chain import is_sealed
 from ...store.comments import CommentRow
 from ...store.record import Record
 from ..decider.state import DuelState
@@ -27,7 +26,6 @@ from ..repository.undos import lasts
 from ..repository.unit_of_work import Orders, UnitOfWork
 from . import holdings
 
-_SECRET = (SecretEvent, SecretNoted)
 #: The last public step of each duel that has one.
 Published = Mapping[str, int]
 
@@ -89,11 +87,10 @@ def is_sealed_with(comment: CommentRow, seen: Seen) -> bool:
 
 
 def _covered(event: Event, seat: str, everything: bool, reads_notes: bool) -> Event:
-    if not everything and isinstance(event, SecretEvent) and event.fighter != seat:
-        return Hidden(event.fighter, event.cover)
-    return (
-        Hidden(REFEREE, "makes a private note") if type(event) is SecretNoted and not reads_notes else event
-    )
+    if not isinstance(event, SECRET_EVENTS):
+        return event
+    sees = everything or event.fighter == seat if isinstance(event, SecretEvent) else reads_notes
+    return event if sees else cover_of(event)
 
 
 def _see(record: Record, events: Sequence[Event], outline: Outline, seat: str, published: Published) -> Seen:
@@ -104,13 +101,13 @@ def _see(record: Record, events: Sequence[Event], outline: Outline, seat: str, p
     reads_notes = seat == REFEREE and step > outline.guest_fork_at
     sealed = None
     # The referee sees it all, unless this is a copy that came sealed.
-    if not reads_notes or is_sealed(record):
+    if not reads_notes or record.is_sealed:
         everything = (
             seat == REFEREE or step <= published.get(record.duel_id, -1) or outline.is_disclosed(step)
         )
         events = list(events)
         for index, event in enumerate(events):
-            if isinstance(event, _SECRET):
+            if isinstance(event, SECRET_EVENTS):
                 event = events[index] = _covered(event, seat, everything, reads_notes)
             if sealed is None and type(event) is Hidden:
                 sealed = event

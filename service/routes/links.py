@@ -32,7 +32,8 @@ async def created(
     caller, service = request.user, request.user.service
     secret = key and f"{caller.token} {key}"
     if secret:
-        asked = f"{caller.duel} {request.query_params.get('name')} ".encode() + await request.body()
+        options = request.query_params.get("name"), request.query_params.get("extend")
+        asked = f"{caller.duel} {' '.join(map(str, options))} ".encode() + await request.body()
         retry = Retry(tokens.digest(secret), sha256(asked).hexdigest())
         position = await run(once, service.repository, retry, make)
     else:

@@ -10,7 +10,8 @@ from msgspec.structs import asdict
 
 from ...api import DuelLog
 from ...commands.readings import Reading
-from ...duels.audit.report import Audit, audit_copy, read_copy
+from ...duels.audit.exported import audit_copy, read_copy
+from ...duels.audit.report import Audit
 from ...duels.audit.whole_store import audit_one, audit_the_rest
 from ...duels.handlers import entering
 from ...duels.queries.fighters import place_of
@@ -87,11 +88,12 @@ async def fighters(
 async def import_file(
     request: Call,
     name: FromQuery[str | None] = None,
+    extend: Annotated[bool, QueryParameter(description="Add steps and comments to a stored duel.")] = False,
     key: Annotated[str | None, QueryParameter(min_length=16, description=RETRY)] = None,
 ) -> Created:
     """Store a .duel file or a jsonl export, whole or not at all. Seats that have links keep them."""
     service = request.user.service
-    store = partial(service.log.import_text, await request.body(), name=name)
+    store = partial(service.log.import_text, await request.body(), name=name, extend=extend)
     return await created(request, key, store, service.run.long)
 
 

@@ -63,12 +63,31 @@ def as_jsonl(rows):
     return "".join(json.dumps(row) + "\n" for row in rows)
 
 
+def _compact(value):
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def _sha(*lines):
+    return sha256("\n".join(map(str, lines)).encode()).hexdigest()
+
+
+def sealed(row):
+    """As a seat that may not see it gets it. A forger may name any of its events in `covers`."""
+    events = list(row["events"])
+    for index, owner, cover in row["covers"]:
+        events[index] = {"type": "Hidden", "owner": owner, "cover": cover}
+    digest = {"digest": _sha(row["salt"], _compact(row["input"]), _compact(row["events"]))}
+    hidden = {"input": None, "salt": None, "events": events, "sealed": True}
+    return {k: v for k, v in row.items() if k != "covers"} | hidden | (digest if row["format"] > 1 else {})
+
+
 def hash_of(row):
-    compact = {
-        key: json.dumps(row[key], separators=(",", ":"), ensure_ascii=False) for key in ("input", "events")
+    row = sealed(row) if row.get("covers") else row
+    texts = {key: _compact(row[key]) for key in ("input", "events")} | {
+        "salt": row["salt"] or row.get("digest")
     }
     fields = "format prev duel_id step input author time origin rules_version salt events"
-    return sha256("\n".join(str((row | compact)[key]) for key in fields.split()).encode()).hexdigest()
+    return _sha(*((row | texts)[key] for key in fields.split()))
 
 
 def rehashed(rows):
