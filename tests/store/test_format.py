@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from random import Random
 
@@ -13,8 +15,9 @@ from msgspec import to_builtins
 from duellog import DuelLog
 from duellog.store import ledgers
 from duellog.store.record import checksum
-from support.duels import as_jsonl, next_line, rehashed
+from support.duels import OPENING, as_jsonl, hash_of, next_line, rehashed, rows_of, start
 from support.stores import Database, problems
+from support.verifying import verify_export, verify_store
 
 HERE = Path(__file__).parent
 VERSIONS = sorted((HERE / "fixtures").glob("v*"))
@@ -120,30 +123,66 @@ def test_a_kept_export_of_one_seat_audits_as_far_as_it_can(export):
     assert (audit.ok, audit.chain) == (True, "partial") and audit.unchecked
 
 
-def verifier(path):
+def verifier(*arguments):
+    """Its exit status, its verdict and its other lines."""
     # Isolated, and without site-packages, so that it cannot import duellog.
-    command = [sys.executable, "-I", "-S", HERE / "verifier.py", path]
-    return subprocess.run(command, capture_output=True, text=True, timeout=60)
+    command = [sys.executable, "-I", "-S", HERE / "verifier.py", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert not done.stderr
+    verdict, *lines = done.stdout.splitlines()
+    return done.returncode, verdict, lines
 
 
 @each_of(EXPORTS)
 def test_a_stranger_verifies_an_export(export):
-    duel, step, head, rolls = verifier(export).stdout.split()
-    expected = expected_in(export.parent)[duel]
+    status, verdict, lines = verifier(export)
+    duel, step, head, rolls = lines[-1].split()
+    expected, sealed = expected_in(export.parent)[duel], export.stem == "sealed"
+    assert (status, verdict, int(rolls) > 0) == (0, "open" if sealed else "passed", not sealed)
     assert (int(step), head) == (expected["position"]["step"], expected["head"])
-    assert (int(rolls) > 0) == (export.stem != "sealed")
+    assert verifier(export, head)[:2] == ((3, "incomplete") if sealed else (0, "passed"))
+    assert verify_export(export.read_bytes().decode(), head[::-1])[0] == "failed"
 
 
 @each_version
-def test_a_stranger_verifies_a_store(folder, tmp_path):
-    said = verifier(shutil.copy(folder / "store.sqlite", tmp_path)).stdout.splitlines()
+def test_a_stranger_verifies_a_store_as_released_and_as_continued(folder, tmp_path):
+    path = shutil.copy(folder / "store.sqlite", tmp_path)
     heads = {duel: each["head"] for duel, each in expected_in(folder).items()}
-    assert {line.split()[0]: line.split()[2] for line in said} == heads
+    status, verdict, lines = verifier(path)
+    assert (status, verdict, {line.split()[0]: line.split()[2] for line in lines}) == (0, "passed", heads)
+    with DuelLog(tmp_path / "other.db") as other, DuelLog(path) as log:
+        other.do(noted := start(other), "referee: secret A trap", "Koll: push 1", "Koll: yield")
+        log.import_text(other.export(noted, "jsonl"))
+        log.do("heroic", "referee: secret A trap")
+        heads = {each.id: each.head for each in log.audit_all()}
+    verdict, lines = verify_store(path, heads[noted])
+    assert (verdict, {line.split()[0]: line.split()[2] for line in lines}) == ("passed", heads)
+    with closing(sqlite3.connect(path)) as store, store:
+        for (trigger,) in store.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
+            store.execute(f"DROP TRIGGER {trigger}")
+        store.execute("UPDATE steps SET input = replace(input, 'A trap', 'A gift')")
+    assert verify_store(path)[0] == "failed"
+
+
+def test_a_stranger_verifies_variations_and_joined_files(log, tmp_path):
+    log.do(duel := start(log, dice="table"), *OPENING)
+    for die in (2, 3):
+        log.fork(duel, 3, then=f"Fell Beast: roll {die}")
+    rows, other = rows_of(log, duel, tree=True), rows_in(VERSIONS[0] / "heroic.jsonl")
+    assert verify_export(as_jsonl(other + rows), log.audit(duel).head)[0] == "passed"
+    rolled = next(row for row in rows if "variations" in row)["variations"][-1]
+    rolled["input"]["dice"] = rolled["events"][0]["dice"] = [7]
+    (path := tmp_path / "forged.jsonl").write_text(as_jsonl(rows))
+    assert verifier(path) == (1, "failed", [f"duel {rolled['duel_id']}, step 4: its hash is wrong"])
+    rolled["hash"] = hash_of(rolled)
+    assert verify_export(as_jsonl(rows))[1] == [f"duel {rolled['duel_id']}, step 4: a die is impossible"]
 
 
 def change_a_die(rows):
     row = next(row for row in rows if row["origin"] == "seeded")
-    row["events"][0]["dice"][0] = row["events"][0]["dice"][0] % 2 + 1
+    roll = row["events"][0]
+    was, now = roll["dice"][0], roll["dice"][0] % 2 + 1
+    roll["dice"][0], row["input"]["dice"][0], roll["total"] = now, now, roll["total"] + now - was
     return rows
 
 
@@ -159,8 +198,8 @@ def change_a_die(rows):
 )
 def test_a_stranger_catches_a_forgery(tmp_path, forge, said):
     (path := tmp_path / "forged.jsonl").write_text(as_jsonl(forge(rows_in(VERSIONS[0] / "heroic.jsonl"))))
-    done = verifier(path)
-    assert done.returncode == 1 and said in done.stderr
+    status, verdict, (why,) = verifier(path)
+    assert (status, verdict) == (1, "failed") and said in why
     assert not DuelLog.audit_file(path).ok
 
 

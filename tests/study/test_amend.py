@@ -7,12 +7,12 @@ import pytest
 from duellog import Conflict, Forbidden, IllegalMove, MalformedInput, Refusal
 from support.cli import ok, run
 from support.duels import OPENING, PAIRS, as_jsonl, next_line, play_on, rehashed, rows_of, start
-from support.verifying import verify
+from support.verifying import verify_export
 
 FIX = "Fell Beast: roll 2"
 
 
-def test_one_corrected_roll_leaves_one_duel_that_koll_wins_on_con_13(log, stored_koll, tmp_path):
+def test_one_corrected_roll_leaves_one_duel_that_koll_wins_on_con_13(log, stored_koll):
     said = ok("amend", "koll", 37, FIX).out
     assert "is on con 7" in said and "is on con 13" in said and "13 later inputs" in said
 
@@ -27,7 +27,7 @@ def test_one_corrected_roll_leaves_one_duel_that_koll_wins_on_con_13(log, stored
 
     career = log.career("Koll")
     assert (career.duels, career.fighters["Koll"].wins, career.fighters["Koll"].taken) == (1, 1, 3)
-    verify(log.export("koll", "jsonl"), tmp_path)
+    assert verify_export(log.export("koll", "jsonl"))[0] == "passed"
 
 
 def test_later_inputs_keep_their_origin_and_comments_and_are_marked(log, stored_koll):
@@ -111,7 +111,7 @@ def seeded(steps):
 
 
 @pytest.mark.parametrize("ruleset", PAIRS)
-def test_no_amendment_rerolls_a_seeded_die_or_shows_a_secret(log, ruleset, tmp_path):
+def test_no_amendment_rerolls_a_seeded_die_or_shows_a_secret(log, ruleset):
     duel, random, made = start(log, ruleset), Random(1), 0
     play_on(log, duel, 12)
     for _ in range(12):
@@ -134,7 +134,7 @@ def test_no_amendment_rerolls_a_seeded_die_or_shows_a_secret(log, ruleset, tmp_p
         assert all(s.line is None for s in seen if s.step in sealed or (s.again in sealed and not s.undone))
         play_on(log, duel, 3, seed=made)
     assert made >= 3 and log.audit(duel).ok
-    verify(log.export(duel, "jsonl", with_secrets=True), tmp_path)
+    assert verify_export(log.export(duel, "jsonl", with_secrets=True))[0] == "passed"
 
 
 def test_a_seeded_die_is_neither_amended_nor_typed_nor_taken_from_a_later_seed(log):

@@ -10,7 +10,7 @@ from duellog import DuelLog, IllegalMove, MalformedInput, NotFound, get_ruleset
 from duellog.duels.decider.registry import registered
 from support.cli import ok, run
 from support.duels import EXAMPLES, OPENING, as_jsonl, example, play_on, rows_of, start
-from support.verifying import verify
+from support.verifying import verify_export
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_a_tree_comes_back_whole(log, other_log, family, asked, tmp_path):
     path = tmp_path / "tree.jsonl"
     ok("export", asked, "--tree", "--as", "referee", "-o", path)
     text = path.read_text(encoding="utf-8")
-    verify(text, tmp_path)
+    assert verify_export(text, log.audit(asked).head)[0] == "passed"
     assert DuelLog.audit_file(path, head=log.audit(asked).head).id == log.show(asked).id
     for _ in range(2):
         assert other_log.import_text(text).name == asked
@@ -55,16 +55,10 @@ def test_a_tree_comes_back_whole(log, other_log, family, asked, tmp_path):
     assert DuelLog.replay_file(path) == log.replay(asked)
 
 
-def test_the_verifier_checks_each_duel_of_a_tree_by_its_own_line(log, family, tmp_path, capsys):
-    rows = [each for row in rows_of(log, "koll", tree=True) for each in (*row.pop("variations", ()), row)]
-    by_hash = {row["hash"]: row for row in rows}
-    for last in {row["duel_id"]: row for row in rows}.values():
-        line = [last]
-        while line[0]["prev"] in by_hash:
-            line.insert(0, by_hash[line[0]["prev"]])
-        verify(as_jsonl(line), tmp_path)
-    heads = {told.split()[2] for told in capsys.readouterr().out.splitlines()}
-    assert heads == {log.audit(each.id).head for each in family}
+def test_the_verifier_checks_each_duel_of_a_tree(log, family):
+    verdict, told = verify_export(log.export("koll", "jsonl", tree=True))
+    assert verdict == "passed"
+    assert {each.split()[2] for each in told} == {log.audit(each.id).head for each in family}
 
 
 def test_any_changed_line_of_a_tree_is_refused(log, other_log, family):
@@ -106,7 +100,7 @@ def test_the_html_has_every_line_with_its_comments(log, family, monkeypatch):
         ]
 
 
-def test_a_seats_tree_has_no_line_that_foretells_a_live_duels_dice(log, tmp_path):
+def test_a_seats_tree_has_no_line_that_foretells_a_live_duels_dice(log):
     duel = start(log)
     at = log.do(duel, *OPENING[:2]).step
     same, fresh = (log.fork(duel, at, dice=dice).id for dice in ("same", "fresh"))
@@ -115,7 +109,7 @@ def test_a_seats_tree_has_no_line_that_foretells_a_live_duels_dice(log, tmp_path
     below = log.fork(same, log.show(same).step, dice="fresh").id
     text = log.export(duel, "jsonl", seat="Koll", tree=True)
     assert ids_in(text) == {duel, fresh} and '"seed"' not in text
-    verify(text, tmp_path)
+    assert verify_export(text)[0] == "open"
     assert ids_in(log.export(duel, "jsonl", seat="referee", tree=True)) == {duel, same, fresh, below}
     log.do(duel, "referee: end draw")
     assert ids_in(log.export(duel, "jsonl", seat="Koll", tree=True)) == {duel, same, fresh, below}
