@@ -35,7 +35,7 @@ def test_it_can_be_forked_commented_on_and_imported_again_but_not_extended(log, 
     assert log.fork(duel, 4, then="Koll: attack").step == 5
     assert log.comment(duel, 4, "Put away.").step == log.import_text(copy).step == 4
     with pytest.raises(IllegalMove, match="is archived"):
-        log.import_text(other_log.export(duel, "jsonl", with_secrets=True))
+        log.import_text(other_log.export(duel, "jsonl", with_secrets=True), extend=True)
 
 
 def test_a_bot_waits_until_the_duel_is_restored(log):

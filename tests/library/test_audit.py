@@ -130,7 +130,7 @@ def test_a_fudged_roll_that_is_labelled_as_seeded_fails(log, audit):
     honest = log.do(start(log, seed="s"), *OPENING[:2]).id
     die = rows_of(log, honest)[3]["input"]["dice"][0] % 6 + 1
     fudged = log.fork(honest, 2, dice="same", then=f"Koll: roll {die}").id
-    assert "Dice were typed" in log.audit(fudged).remarks[0]
+    assert "Dice were typed" in log.audit(fudged).remarks[1]
     rows = rows_of(log, log.import_text(log.export(fudged, with_secrets=True)).id, with_secrets=True)
     rows[3]["origin"] = "seeded"
     assert blame(audit(rehashed(rows))) == (False, 3, "dice")
@@ -139,7 +139,7 @@ def test_a_fudged_roll_that_is_labelled_as_seeded_fails(log, audit):
 def test_a_seats_copy_has_its_sealed_steps_reported_as_unchecked(log, other_log, audit):
     rows = rows_of(log, start(log, "gladiator"), seat="Maximus")
     report = audit(rows)
-    assert (report.ok, report.chain, report.unchecked) == (True, "partial", [2])
+    assert (report.verdict, report.chain, report.unchecked) == ("open", "ok", [2])
     assert "one seat's copy" in refusal(MalformedInput, other_log.import_text, as_jsonl(rows))
 
 
@@ -171,8 +171,8 @@ def test_a_step_that_an_older_version_decided_otherwise_is_no_tampering(log, db,
 
     with registered(replace(heroic, version=heroic.version + 1, on_roll=on_roll)), DuelLog(db) as newer:
         report = newer.audit("koll")
-        assert (report.ok, report.rules, [each.step for each in report.older]) == (
-            True,
+        assert (report.verdict, report.rules, [each.step for each in report.older]) == (
+            "incomplete",
             "older",
             [37, 40, 50],
         )

@@ -100,5 +100,5 @@ def test_seeded_play_after_a_reveal_or_an_undone_ending_is_labelled_until_a_new_
         duel = start(log)
         assert [log.do(duel, line).known_dice for line in lines][-1]
         log.do(duel, *OPENING[:2])
-        assert "Played with known dice" in log.audit(duel).remarks[0]
+        assert "Played with known dice" in log.audit(duel).remarks[1]
         assert not log.do(duel, "referee: commit").known_dice

@@ -101,7 +101,7 @@ def test_importing_again_is_harmless_and_a_longer_copy_extends_the_stored_one(lo
     short = log.export(duel, "jsonl")
     assert other_log.import_text(short) == other_log.import_text(short)
     log.do(duel, "Koll: attack @ 3")
-    assert other_log.import_text(log.export(duel, "jsonl")).step == 6
+    assert other_log.import_text(log.export(duel, "jsonl"), extend=True).step == 6
     assert other_log.import_text(short).step == 6
     assert (other_log.count(), other_log.audit(duel)) == (1, log.audit(duel))
 

@@ -57,10 +57,11 @@ def test_a_fold_that_fails_is_named_with_its_line(log, visitor):
 def test_a_fold_that_fails_does_not_fail_a_sound_logs_audit(log, other_log, visitor):
     with registered(FAULTY):
         report = log.audit(visitor)
-        assert (report.ok, report.chain, report.rules) == (True, "ok", "unchecked")
+        assert (report.verdict, report.chain, report.rules) == ("incomplete", "ok", "unchecked")
         assert "own code fails at step 37: AttributeError" in report.remarks[0]
         assert "AttributeError" not in log.audit(visitor, seat="Koll").remarks[0]
-        assert "own code fails" in cli.ok("audit", "--all").out
+        ran = cli.run("audit", "--all")
+        assert ran.status == 3 and "own code fails" in ran.out and "none failed, 1 incomplete" in ran.out
         assert "own code fails" in refusal(RuleSetError, other_log.import_text, log.export(visitor, "jsonl"))
         assert "visiting rules fail" in log.rebuild().damaged[0].message
     assert other_log.count() == 0
@@ -228,7 +229,7 @@ def test_a_forgery_that_trips_up_duellog_is_not_put_down_to_the_plug_in(log, tmp
 def test_a_fold_that_returns_nothing_is_the_plug_ins_mistake(log, visitor):
     with registered(with_fold(heroic.Wounded, lambda state, event: None)):
         assert "rules fail at step 37" in refusal(RuleSetError, log.show, visitor)
-        assert (log.audit(visitor).ok, log.audit(visitor).rules) == (True, "unchecked")
+        assert (log.audit(visitor).verdict, log.audit(visitor).rules) == ("incomplete", "unchecked")
         assert "damaged" not in cli.run("rebuild").out.lower()
 
 

@@ -144,7 +144,7 @@ def test_finished_followers_stay_private_when_their_family_moves(log, other_log)
 def test_a_copy_of_a_siblings_hands_stays_private_in_a_store_that_lacks_the_sibling(log, other_log):
     sibling, fork = a_siblings_hands(log)
     assert other_log.import_text(log.export(log.do(fork.id, END).id, "jsonl", with_secrets=True)).private
-    other_log.import_text(log.export(log.do(sibling, END).id, "jsonl"))
+    other_log.import_text(log.export(log.do(sibling, END).id, "jsonl"), extend=True)
     assert not other_log.show(fork.id).private
 
 

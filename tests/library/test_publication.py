@@ -147,7 +147,7 @@ def test_an_imported_fork_of_a_spectators_copy_publishes_nothing(log, other_log,
 def test_a_longer_copy_that_ends_the_duel_publishes_no_seed_that_it_does_not_bring(log, other_log):
     duel = start(log, seed="sesame")
     other_log.import_text(log.export(duel, "jsonl"))
-    log.import_text(other_log.export(other_log.do(duel, "referee: reveal").id, "jsonl"))
+    log.import_text(other_log.export(other_log.do(duel, "referee: reveal").id, "jsonl"), extend=True)
     assert (log.show(duel).step, seeds_of(log, duel)) == (1, [])
 
 

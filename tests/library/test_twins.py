@@ -18,7 +18,7 @@ from msgspec import Struct
 from duellog import get_ruleset
 from duellog.api import repository_of
 from duellog.duels.formats import export
-from duellog.duels.handlers import forking, import_jsonl, requests, submit
+from duellog.duels.handlers import forking, requests, submit
 from duellog.duels.notation.lines import GiveOrders
 from duellog.duels.secrecy import arrivals, holdings, seat_view
 from duellog.service import revoking
@@ -644,15 +644,15 @@ def what_is_older_than_a_reveal_is_public(monkeypatch):
 
 
 def an_imported_reveal_publishes_the_seed_in_force(monkeypatch):
-    public_until = import_jsonl._public_until
+    held = arrivals.held
 
     def publishing(stream, *rest):
         for _, in_force, reveals in arrivals.seed_steps(stream):
             if reveals and ledgers.seed(stream.tx, in_force):
                 publications.publish(stream.tx, publications.owner_of(stream.tx, in_force), stream.head.step)
-        return public_until(stream, *rest)
+        return held(stream, *rest)
 
-    monkeypatch.setattr(import_jsonl, "_public_until", publishing)
+    monkeypatch.setattr(arrivals, "held", publishing)
 
 
 def a_link_outlives_its_issuer(monkeypatch):

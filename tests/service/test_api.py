@@ -148,8 +148,18 @@ def test_an_import_is_taken_as_it_was_saved(server):
 
 def test_an_uploaded_export_is_audited(server, koll):
     text = koll.get("owner", "/export", format="jsonl").text
-    for sent, ok in ((text, True), (text.replace('"dice":[14]', '"dice":[15]'), False)):
-        assert server.client.post("/api/audit", content=sent, headers=bearer(server.owner)).json()["ok"] is ok
+    for sent, verdict in ((text, "passed"), (text.replace('"dice":[14]', '"dice":[15]'), "failed")):
+        report = server.client.post("/api/audit", content=sent, headers=bearer(server.owner)).json()
+        assert (report["verdict"], report["ok"]) == (verdict, verdict == "passed")
+
+
+def test_an_import_adds_steps_to_a_stored_duel_only_with_extend(server, duel, tmp_path):
+    with DuelLog(tmp_path / "player.db") as player:
+        player.import_text(duel.get("owner", "/export", format="jsonl", with_secrets=True).text)
+        longer = player.export(player.do(duel.id, "Bo: yield").id, "jsonl", seat="referee")
+    send = partial(server.client.post, "/api/import", content=longer, headers=bearer(server.owner))
+    assert "Bo: yield" in refused(send(), 409, "conflict") and duel.get("Ana").json()["outcome"] is None
+    assert send(params={"extend": True}).json()["outcome"]["winners"] == ["Ana"]
 
 
 def test_a_duel_is_renamed_and_archived(server):

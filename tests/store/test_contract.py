@@ -7,7 +7,7 @@ import pytest
 from duellog import Conflict, NotFound, StoreError
 from duellog.store import ledgers, tables
 from duellog.store import log as steps
-from duellog.store.record import NO_HASH, now, seal
+from duellog.store.record import NO_HASH, new_record, now
 from support.refusals import refusal
 from support.stores import KINDS, Database, example, fill, live, notes, pad, play, problems
 
@@ -19,7 +19,7 @@ def chain(duel, count, after=None):
     for _ in range(count):
         prev, step = (records[-1].hash, records[-1].step + 1) if records else (NO_HASH, 0)
         records.append(
-            seal(prev, duel, step, json.dumps(ODD), ODD, now(), "typed", 1, '[ {"b":1.0, "a":1e2} ]')
+            new_record(prev, duel, step, json.dumps(ODD), ODD, now(), "typed", 1, '[ {"b":1.0, "a":1e2} ]')
         )
     return records[-count:]
 

@@ -144,7 +144,7 @@ def test_lost_steps_that_come_back_keep_their_numbers(database, log):
     export, records = log.export(duel, "jsonl", with_secrets=True), list(log.follow())
     database.unguard()
     database.sql("DELETE FROM steps WHERE step > 2")
-    log.import_text(export)
+    log.import_text(export, extend=True)
     assert (list(log.follow()), problems(log)) == (records, [])
 
 

@@ -82,9 +82,9 @@ def test_a_log_cut_short_is_named_and_stays_cut_short_until_its_steps_come_back(
     if step:
         assert "had reached step 50" in refusal(StoreError, log.do, duel, *["referee: note on"] * 5)
     most_of_it = "".join(exported.splitlines(keepends=True)[:-1])
-    assert "had reached step 50" in refusal(StoreError, log.import_text, most_of_it)
+    assert "had reached step 50" in refusal(StoreError, log.import_text, most_of_it, extend=True)
     assert database.dump() == before
-    log.import_text(exported)
+    log.import_text(exported, extend=True)
     assert (database.dump(), problems(log)) == (whole, [])
 
 

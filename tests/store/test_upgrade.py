@@ -112,6 +112,7 @@ def test_one_that_is_killed_changes_nothing_and_leaves_one_copy(older, release, 
         (process := start(open_and_die, older, *after)).join(60)
         assert process.exitcode == -9 and older.dump(SCHEMA_1) == before
     with older.open() as opened:
+        before["steps"] = {(*row, "") for row in before["steps"]}
         assert problems(opened) == [] and older.dump(KEPT) == {name: before[name] for name in KEPT}
     assert copies_in(tmp_path) == ([] if older.server else [f"duels.db.schema-{RELEASES[release]}.bak"])
 

@@ -68,7 +68,7 @@ def test_any_changed_line_of_a_tree_is_refused(log, other_log, family):
         forged = re.sub(rf'("duel_id":"{each.id}".*?"time":")2', r"\g<1>1", text, count=1)
         with pytest.raises(MalformedInput, match="fails the audit"):
             other_log.import_text(forged)
-    with pytest.raises(MalformedInput, match="no duel or seat"):
+    with pytest.raises(MalformedInput, match="by nobody in this duel"):
         other_log.import_text(text.replace('"fighter":"Koll","text"', '"fighter":"Nobody","text"'))
     assert other_log.count() == 0
 
