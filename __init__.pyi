@@ -11,7 +11,6 @@ from .commands.moves import is_disabled as is_disabled
 from .commands.questions import DrawQuestion as DrawQuestion
 from .commands.questions import MoveQuestion as MoveQuestion
 from .commands.questions import RollQuestion as RollQuestion
-from .commands.readings import Reading as Reading
 from .commands.ruleset import RuleSet as RuleSet
 from .commands.turn import Turn as Turn
 from .duels.audit.report import Audit as Audit
@@ -57,4 +56,5 @@ from .projections.state import Fighter as Fighter
 from .projections.state import Fold as Fold
 from .projections.state import Outcome as Outcome
 from .projections.state import State as State
+from .statblocks.readings import Reading as Reading
 from .store.backup import Backup as Backup

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..commands.readings import Reading
 from ..duels.decider.registry import get_ruleset
 from ..duels.notation.roster import Entrant, readings
+from ..statblocks.readings import Reading
 
 
 class Reads:

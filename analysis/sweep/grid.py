@@ -11,7 +11,6 @@ from msgspec import Struct
 
 from ...commands.added import is_like
 from ...commands.names import find_name, name_key
-from ...commands.readings import changed_sheet
 from ...commands.settings import (
     flatten,
     keys_of,
@@ -30,6 +29,7 @@ from ...duels.notation.text import read_file
 from ...errors import MalformedInput, quote
 from ...events.sheets import MOVES
 from ...projections.narration import written
+from ...statblocks.readings import changed_sheet
 from ..bots.simple import Bans, read_bot
 
 MOST_CELLS = 1_000

@@ -29,9 +29,9 @@ if TYPE_CHECKING:
 def _head(
     stored: "Repository", source: str | None, fighters: list[str], *, ask_dice: bool, wounded: bool
 ) -> dict[str, Any]:
-    from ...commands.readings import with_changes
     from ...duels.notation.duelfile import DuelFile
     from ...duels.notation.roster import ruleset_or_file
+    from ...statblocks.readings import with_changes
 
     found = None if source is None else ruleset_or_file(source)
     if isinstance(found, DuelFile):
@@ -65,12 +65,12 @@ def _changed(rules: str, sheet: "Keys", changes: "Keys") -> "Keys":
     """With what `--set` says, which must answer whatever it leaves open."""
     from ...commands.blocks import BLOCK
     from ...commands.doubts import doubts_of
-    from ...commands.readings import changed_sheet, read_fighter
     from ...commands.rulings import refuse_sign
     from ...commands.setup import ways_to_answer
     from ...duels.decider.registry import get_ruleset
     from ...duels.notation.shell import command_line
     from ...projections.narration import listed
+    from ...statblocks.readings import changed_sheet, read_fighter
 
     ruleset, name = get_ruleset(rules), sheet["name"]
     for key, value in changes.items():

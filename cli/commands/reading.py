@@ -19,10 +19,10 @@ def read(
     from pathlib import Path
 
     from ...api import DuelLog
-    from ...commands.readings import in_words
     from ...commands.setup import ways_to_answer
     from ...duels.decider.registry import get_ruleset
     from ...projections.narration import listed
+    from ...statblocks.readings import in_words
 
     readings = DuelLog.read(ruleset, Path(file))
     if json:

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from ...commands.names import name_key, read_name
-from ...commands.readings import has_blocks, printed_fighters, read_fighter
 from ...commands.ruleset import Keys, RuleSet
 from ...commands.settings import Key, key_of, keys_of
 from ...commands.setup import drafted, read_sheet
@@ -16,6 +15,7 @@ from ...duels.repository.repository import Repository
 from ...errors import DuellogError, MalformedInput, quote
 from ...events.inputs import DiceMode
 from ...projections.narration import listed, wounds_in_words, written
+from ...statblocks.readings import has_blocks, printed_fighters, read_fighter
 from ..render.output import complain
 from .asking import ask
 from .pasting import Pasted, pasted, questioned, whole

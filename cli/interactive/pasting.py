@@ -5,11 +5,11 @@ from typing import Any
 
 from ...commands.blocks import Doubt
 from ...commands.names import name_key, read_name
-from ...commands.readings import Reading, in_words, read_fighter
 from ...commands.ruleset import Keys, RuleSet
 from ...errors import MalformedInput, quote
 from ...events import limits
 from ...projections.narration import listed
+from ...statblocks.readings import Reading, in_words, read_fighter
 from ..render.output import complain
 from .asking import answer_to, ask
 

@@ -68,7 +68,7 @@ def get_ruleset(name: str) -> RuleSet[Any]:
 @cache
 def _load(name: str) -> RuleSet[Any]:
     if name in _BUILT_IN:
-        found = import_module(f"...commands.{name}", __package__).RULESET
+        found = import_module(f"...rulesets.{name}", __package__).RULESET
     elif point := _plug_ins().get(name):
         try:
             found = point.load()

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from ...commands.bots import read_bots
 from ...commands.names import find_name, name_key, read_name
-from ...commands.readings import changed_sheet, sheet_notices
 from ...commands.ruleset import Keys, RuleSet
 from ...commands.settings import flatten, key_of, plain_key
 from ...commands.setup import as_typed, plain, read_sheet
@@ -18,6 +17,7 @@ from ...commands.wounds import check_kept, read_wounds, wounds_of
 from ...errors import Damaged, MalformedInput, NotFound, expect_type, quote
 from ...events import limits
 from ...projections.narration import listed, wounds_in_words, written
+from ...statblocks.readings import changed_sheet, sheet_notices
 from ...store import entrants
 from ..decider.decide import set_up_of
 from ..decider.registry import get_ruleset, ruleset_names

@@ -7,13 +7,13 @@ from msgspec import UNSET, json
 from msgspec.structs import replace
 
 from ...commands.names import find_name
-from ...commands.readings import ruling_notices
 from ...commands.ruleset import RuleSet
 from ...commands.rulings import derived_last, refuse_signed_rules, refuse_unclear
 from ...commands.settings import flatten, key_of
 from ...errors import Forbidden, MalformedInput, Refusal, expect_type
 from ...events import inputs, limits
 from ...events.inputs import REFEREE, ForkDice
+from ...statblocks.readings import ruling_notices
 from ...store.publications import Holding
 from ...store.record import Record
 from ..decider.state import DuelState

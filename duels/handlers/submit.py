@@ -9,11 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...commands.decide import CardsTaken
-from ...commands.readings import ruling_notices
 from ...errors import Forbidden, IllegalMove, MalformedInput, OutOfTurn, StoreError, placed
 from ...events import inputs
 from ...events.common import SecretEvent
 from ...events.inputs import REFEREE, Move
+from ...statblocks.readings import ruling_notices
 from ..decider.state import DuelState
 from ..notation.addressing import Lines, Script, addressed, read_script, speaker
 from ..notation.comments import Say

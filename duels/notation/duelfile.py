@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from ...commands.bots import read_bots
 from ...commands.doubts import refuse_doubts
 from ...commands.names import name_key
-from ...commands.readings import sheet_notices
 from ...commands.ruleset import as_recorded
 from ...commands.settings import key_of, leaves, match_keys, plain_word, refuse_repeats
 from ...commands.setup import read_house_rules, read_sheets
@@ -21,6 +20,7 @@ from ...errors import MalformedInput, Refusal, placed
 from ...events import limits
 from ...events.inputs import DiceMode
 from ...events.sheets import MOVES
+from ...statblocks.readings import sheet_notices
 from ..decider.registry import get_ruleset, ruleset_names
 from ..decider.setup import SetUp, read_fork_of, read_known_dice
 from .comments import Say, file_comments

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ...commands.readings import has_blocks, printed_fighters, read_fighter
 from ...commands.ruleset import Keys, RuleSet
 from ...errors import MalformedInput, placed
+from ...statblocks.readings import has_blocks, printed_fighters, read_fighter
 from .text import decode, file_lines, read_file
 
 _TOML = re.compile(r"""\s*(?:\[\[?\s*(?i:fighters)|[\w"'“”‘’ .-]{1,60}=)""")

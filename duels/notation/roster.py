@@ -8,12 +8,12 @@ from typing import Any
 from msgspec import json
 
 from ...commands.names import find_name
-from ...commands.readings import Reading, read_fighter
 from ...commands.ruleset import Keys, RuleSet
 from ...commands.settings import plain_word
 from ...commands.setup import read_sheet
 from ...errors import MalformedInput, NotFound, placed, quote
 from ...projections.narration import listed
+from ...statblocks.readings import Reading, read_fighter
 from ..decider.registry import get_ruleset, ruleset_names
 from ..decider.setup import SetUp
 from .duelfile import DuelFile, read_duel_file, read_setup, read_toml_file

@@ -9,7 +9,6 @@ from litestar.params import FromPath, FromQuery, QueryParameter
 from msgspec.structs import asdict
 
 from ...api import DuelLog
-from ...commands.readings import Reading
 from ...duels.audit.exported import audit_copy, read_copy
 from ...duels.audit.report import Audit
 from ...duels.audit.whole_store import audit_one, audit_the_rest
@@ -17,6 +16,7 @@ from ...duels.handlers import entering
 from ...duels.queries.fighters import place_of
 from ...duels.queries.reference import Rules
 from ...duels.queries.stats import Stats
+from ...statblocks.readings import Reading
 from ..auth import OWNER_ONLY, After, Call, Limit
 from ..schemas import RETRY, Audits, Created, Duels, Fighters, New, Read
 from ..tokens import Holder

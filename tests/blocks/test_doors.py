@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from duellog import DuelLog, Game, MalformedInput, get_ruleset, variant
-from duellog.commands.readings import sheet_notices
 from duellog.commands.setup import plain, read_sheet
 from duellog.duels.decider.registry import registered
 from duellog.events.heroic import HeroicSheet
+from duellog.statblocks.readings import sheet_notices
 from support.blocks import HEROIC, SWASHBUCKLER, UNCLEAR, read_one
 from support.cli import ok, run
 from support.refusals import refusal

@@ -3,8 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from duellog.commands.swashbuckler.gear import ARMORS
 from duellog.commands.swashbuckler.sheets import DIGITS
+from duellog.statblocks.swashbuckler.gear import ARMORS
 from support.blocks import DRESSINGS, read_one, some
 
 NAMES = st.sampled_from(

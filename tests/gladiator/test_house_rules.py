@@ -2,12 +2,12 @@
 
 import pytest
 
-from duellog.commands.gladiator import RULESET
 from duellog.commands.setup import read_house_rules
 from duellog.errors import MalformedInput
 from duellog.events import gladiator as events
 from duellog.events.gladiator import LOCATIONS
 from duellog.projections.state import Outcome
+from duellog.rulesets.gladiator import RULESET
 from support.gladiator import blow, dealt, duel, exchange, play_out, uniform, values, wounds
 
 

@@ -3,9 +3,10 @@
 import pytest
 from msgspec.structs import replace
 
-from duellog.commands.gladiator import RULESET, invariants
+from duellog.commands.gladiator import invariants
 from duellog.commands.invariants import first_broken
 from duellog.events import gladiator as events
+from duellog.rulesets.gladiator import RULESET
 from support.tampering import event, fighter, sheet, step_of
 
 MAXIMUS, SPARTACUS = "Maximus", "Spartacus"

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from duellog.commands.gladiator import RULESET
+from duellog.rulesets.gladiator import RULESET
 from support.gladiator import NET, dealt, drawn, duel, greedy, play_out, ruled, uniform
 
 

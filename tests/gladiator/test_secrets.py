@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from duellog.commands.decide import decide
-from duellog.commands.gladiator import RULESET
 from duellog.commands.invariants import Transition, first_broken
 from duellog.errors import IllegalMove
 from duellog.events import gladiator as events
 from duellog.events.common import SecretEvent
 from duellog.events.inputs import Move, Open
+from duellog.rulesets.gladiator import RULESET
 from support.gladiator import drawn, duel
 from support.refusals import refusal, sees
 

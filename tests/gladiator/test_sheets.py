@@ -2,10 +2,10 @@
 
 import pytest
 
-from duellog.commands.gladiator import RULESET
 from duellog.commands.setup import plain, read_sheet, read_sheets
 from duellog.commands.spelling import read_cards, read_move
 from duellog.errors import IllegalMove, MalformedInput
+from duellog.rulesets.gladiator import RULESET
 from support.gladiator import dealt, drawn, duel
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from duellog.commands.gladiator import RULESET
 from duellog.events import gladiator as events
 from duellog.projections.state import Outcome
+from duellog.rulesets.gladiator import RULESET
 from support.gladiator import NET, dealt, drawn, duel, exchange, ruled, three_way, wounds
 from support.table import Table
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from duellog.commands.heroic import RULESET
 from duellog.commands.settings import keys_of
 from duellog.errors import IllegalMove, MalformedInput
 from duellog.events.common import DiceRolled
 from duellog.projections.state import Outcome
+from duellog.rulesets.heroic import RULESET
 from support.heroic import (
     DAGGER,
     SHIELD,

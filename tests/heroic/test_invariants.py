@@ -5,12 +5,13 @@ from functools import cache, partial
 import pytest
 from msgspec.structs import replace
 
-from duellog.commands.heroic import RULESET, invariants
+from duellog.commands.heroic import invariants
 from duellog.commands.invariants import Transition, first_broken
 from duellog.events import heroic as events
 from duellog.events.common import DiceRolled
 from duellog.events.inputs import Yield
 from duellog.projections.heroic.state import AwaitingAction, AwaitingAnswer
+from duellog.rulesets.heroic import RULESET
 from support.heroic import BEAST, DAGGER, attacked, opened, three, tied
 from support.table import Table
 from support.tampering import event

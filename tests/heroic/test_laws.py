@@ -5,11 +5,11 @@ from random import Random
 import pytest
 
 from duellog.commands.decide import decide
-from duellog.commands.heroic import RULESET
 from duellog.errors import Refusal
 from duellog.events import heroic as events
 from duellog.events.common import SecretEvent
 from duellog.events.inputs import Move, Roll
+from duellog.rulesets.heroic import RULESET
 from duellog.testing import check
 from support.heroic import duel, fighter, opened
 from support.refusals import refusal, sees

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from duellog.analysis.bots.simple import greedy_bot, random_bot
 from duellog.analysis.playout import Luck, play_on
-from duellog.commands.heroic import RULESET
+from duellog.rulesets.heroic import RULESET
 from support.heroic import (
     BEAST,
     DAGGER,

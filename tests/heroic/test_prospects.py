@@ -4,13 +4,13 @@ from collections import Counter
 
 import pytest
 
-from duellog.commands.heroic import RULESET
 from duellog.commands.heroic.moves import BUILT_IN
-from duellog.commands.heroic.prospects import blow, matchup, prospect, threat
 from duellog.commands.questions import RollQuestion
 from duellog.commands.turn import Turn
 from duellog.events import heroic as events
 from duellog.events.common import DiceRolled
+from duellog.policies.heroic.prospects import blow, matchup, prospect, threat
+from duellog.rulesets.heroic import RULESET
 from support.heroic import BEAST, DAGGER, SHIELD, having, opened
 
 MOVES = BUILT_IN.moves

@@ -5,7 +5,6 @@ from random import Random
 import msgspec
 import pytest
 
-from duellog.commands.heroic import RULESET
 from duellog.commands.questions import RollQuestion
 from duellog.commands.settings import key_of, keys_of
 from duellog.errors import IllegalMove
@@ -13,6 +12,7 @@ from duellog.events import heroic as events
 from duellog.events import inputs
 from duellog.events.common import DiceRolled
 from duellog.projections.state import Outcome
+from duellog.rulesets.heroic import RULESET
 from support.heroic import (
     SHIELD,
     asked,

@@ -2,9 +2,9 @@
 
 import pytest
 
-from duellog.commands.heroic import RULESET
 from duellog.commands.setup import plain, read_sheet
 from duellog.errors import MalformedInput
+from duellog.rulesets.heroic import RULESET
 from support.heroic import duel, fighter
 from support.refusals import refusal
 from support.table import Table

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from duellog.commands.heroic import RULESET
 from duellog.duels.queries.replay import story_of
 from duellog.events.common import DiceRolled
 from duellog.events.heroic import Passed
 from duellog.projections.state import Outcome
+from duellog.rulesets.heroic import RULESET
 from support.heroic import (
     DAGGER,
     SHIELD,

@@ -2,9 +2,9 @@
 
 import pytest
 
-from duellog.commands.heroic import RULESET
 from duellog.commands.spelling import read_move
 from duellog.errors import IllegalMove, MalformedInput
+from duellog.rulesets.heroic import RULESET
 from support.heroic import BEAST, DAGGER, SHIELD, attacked, duel, end_round, having, opened, three, tied
 from support.refusals import refusal
 from support.table import Table

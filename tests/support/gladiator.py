@@ -2,10 +2,10 @@
 
 from random import Random
 
-from duellog.commands.gladiator import RULESET
 from duellog.commands.questions import MoveQuestion, RollQuestion
 from duellog.commands.turn import Turn
 from duellog.events.gladiator import DECK, LOCATIONS, BlowLanded, CardPlayed, CardsCompared
+from duellog.rulesets.gladiator import RULESET
 from support.table import Table
 
 NAMES = ("Ann", "Bob", "Cy")

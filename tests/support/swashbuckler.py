@@ -3,8 +3,8 @@
 from itertools import product
 
 from duellog.commands.questions import RollQuestion
-from duellog.commands.swashbuckler import RULESET
 from duellog.events.common import DiceRolled
+from duellog.rulesets.swashbuckler import RULESET
 from support.table import Table
 
 RUDOLF, RUPERT = RULESET.ready_made[:2]

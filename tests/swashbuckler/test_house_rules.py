@@ -3,11 +3,11 @@
 import pytest
 
 from duellog.commands.setup import read_house_rules
-from duellog.commands.swashbuckler import RULESET
 from duellog.errors import IllegalMove
 from duellog.events import swashbuckler as events
 from duellog.events.common import DiceRolled
 from duellog.projections.state import Outcome
+from duellog.rulesets.swashbuckler import RULESET
 from support.swashbuckler import ann_and_bob, attacked, duel, fighter
 
 DEFENCES = ("parry", "disarm", "block", "bash", "dodge", "bullfight")

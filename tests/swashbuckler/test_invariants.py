@@ -4,10 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from duellog.commands.invariants import first_broken
-from duellog.commands.swashbuckler import RULESET, invariants
+from duellog.commands.swashbuckler import invariants
 from duellog.events import swashbuckler as events
 from duellog.events.common import DiceRolled
 from duellog.projections.swashbuckler.state import AwaitingDamage
+from duellog.rulesets.swashbuckler import RULESET
 from support.tampering import event, fighter, sheet, step_of
 
 

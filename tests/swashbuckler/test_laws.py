@@ -2,8 +2,8 @@
 
 from random import Random
 
-from duellog.commands.swashbuckler import RULESET
 from duellog.events.common import SecretEvent
+from duellog.rulesets.swashbuckler import RULESET
 from duellog.testing import check
 from support.table import Table
 

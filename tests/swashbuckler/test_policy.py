@@ -7,8 +7,8 @@ import pytest
 from msgspec.structs import replace
 
 from duellog.commands.questions import RollQuestion
-from duellog.commands.swashbuckler import RULESET
 from duellog.commands.turn import Turn
+from duellog.rulesets.swashbuckler import RULESET
 from support.swashbuckler import RUDOLF, ann_and_bob, attacked, duel, fighter, opened
 
 

@@ -7,12 +7,12 @@ import pytest
 
 from duellog.commands.questions import RollQuestion
 from duellog.commands.settings import keys_of
-from duellog.commands.swashbuckler import RULESET
 from duellog.errors import IllegalMove
 from duellog.events import inputs
 from duellog.events import swashbuckler as events
 from duellog.events.common import DiceRolled
 from duellog.projections.state import Outcome
+from duellog.rulesets.swashbuckler import RULESET
 from support.swashbuckler import ann_and_bob, asked, attacked, duel, fighter, opened
 
 ACTIONS = ("attack", "wait", "flee")

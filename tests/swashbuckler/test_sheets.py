@@ -4,8 +4,8 @@ import pytest
 
 from duellog.commands.setup import plain, read_house_rules, read_sheet, read_sheets
 from duellog.commands.spelling import read_move
-from duellog.commands.swashbuckler import RULESET
 from duellog.errors import IllegalMove, MalformedInput
+from duellog.rulesets.swashbuckler import RULESET
 from support.swashbuckler import ann_and_bob, attacked, duel, fighter
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from duellog.commands.swashbuckler import RULESET
 from duellog.projections.state import Outcome
+from duellog.rulesets.swashbuckler import RULESET
 from support.swashbuckler import ann_and_bob, attacked, duel, fighter, opened
 from support.table import Table
 

@@ -6,14 +6,14 @@ from typing import Any
 
 from msgspec import Struct
 
+from ...commands.blocks import Draft, Reader, by_field
+from ...commands.ruleset import Keys
+from ...commands.settings import plain_word
+from ...commands.swashbuckler.sheets import DIGITS
 from ...errors import MalformedInput, quote
 from ...events.swashbuckler import WEAPONS, ArmorRatings
-from ..blocks import Draft, Reader, by_field
 from ..print_marks import heading_among, in_one_column, masked, mixed_columns, name_in, plain_text
-from ..ruleset import Keys
-from ..settings import plain_word
 from .gear import ARMORS, KINDS, armor_in, read_gear, weapon_in
-from .sheets import DIGITS
 
 _SCORES = {"str": "strength", "dex": "dexterity", "end": "endurance", "int": "intelligence"}
 _UNUSED = {"edu": "education", "soc": "social standing", "psi": "psionic strength"}

@@ -5,14 +5,14 @@ from random import Random
 
 from msgspec.structs import replace
 
+from ...commands.heroic import actions, legal, modifiers
+from ...commands.heroic.moves import Move
+from ...commands.moves import split_target
+from ...commands.questions import MoveQuestion
 from ...events.heroic import ConditionGained
 from ...projections.heroic import state as frames
 from ...projections.heroic.evolve import evolve, gaining, losing
 from ...projections.heroic.state import Attempt, Duelist, HeroicState
-from ..moves import split_target
-from ..questions import MoveQuestion
-from . import actions, legal, modifiers
-from .moves import Move
 from .prospects import (
     REMEMBERED,
     Matchup,

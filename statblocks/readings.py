@@ -6,18 +6,18 @@ from typing import Any
 
 from msgspec import Struct
 
+from ..commands.blocks import BLOCK, Doubt, Draft
+from ..commands.derived import moved
+from ..commands.doubts import doubts_of
+from ..commands.ruleset import Keys, RuleSet
+from ..commands.settings import flatten, keys_of, plain_word, refuse_repeats
+from ..commands.setup import beyond_doubt, drafted, gives, plain, read_sheet
 from ..errors import MalformedInput, quote
 from ..events import limits
 from ..events.inputs import Set
 from ..events.sheets import Sheet
 from ..projections.narration import written
 from ..projections.state import State
-from .blocks import BLOCK, Doubt, Draft
-from .derived import moved
-from .doubts import doubts_of
-from .ruleset import Keys, RuleSet
-from .settings import flatten, keys_of, plain_word, refuse_repeats
-from .setup import beyond_doubt, drafted, gives, plain, read_sheet
 
 _MOST_ASIDE = 24
 

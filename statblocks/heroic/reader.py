@@ -4,16 +4,16 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from ...commands.blocks import Doubt, Draft, Reader, by_field
+from ...commands.heroic.sheets import AC_SUM, DAC
+from ...commands.ruleset import Keys
+from ...commands.settings import plain_word, whole_number
 from ...errors import MalformedInput, quote
 from ...events.dice import read_damage
 from ...events.heroic import HeroicSheet
-from ..blocks import Doubt, Draft, Reader, by_field
 from ..print_marks import masked, name_in, parts, plain_text
-from ..ruleset import Keys
-from ..settings import plain_word, whole_number
 from .blows import alternatives, are_natural
 from .labels import FIELDS, UNUSED, Block, blocks_in, split
-from .sheets import AC_SUM, DAC
 
 _TYPED = {plain_word(label): name for label, name in FIELDS.items()}
 _TYPED |= {plain_word(label): plain_word(label) for label in UNUSED}

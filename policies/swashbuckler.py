@@ -13,10 +13,15 @@ from typing import NamedTuple, cast
 
 from msgspec import Struct
 
-from ...events.common import Modifier
-from ...events.dice import Dice
-from ...events.swashbuckler import Score, SwashbucklerRules, SwashbucklerSheet
-from ...projections.swashbuckler.state import (
+from ..commands.moves import split_target
+from ..commands.questions import MoveQuestion
+from ..commands.swashbuckler import checks
+from ..commands.swashbuckler.moves import Move, book
+from ..commands.swashbuckler.waiting import attacks, defences
+from ..events.common import Modifier
+from ..events.dice import Dice
+from ..events.swashbuckler import Score, SwashbucklerRules, SwashbucklerSheet
+from ..projections.swashbuckler.state import (
     SCORES,
     AwaitingDefence,
     AwaitingFollowUp,
@@ -24,11 +29,6 @@ from ...projections.swashbuckler.state import (
     Combatant,
     Fight,
 )
-from ..moves import split_target
-from ..questions import MoveQuestion
-from . import checks
-from .moves import Move, book
-from .waiting import attacks, defences
 
 # More AP than this are planned for as this many, which keeps the look-ahead quick.
 _HORIZON = 9

@@ -2,12 +2,12 @@
 
 from random import Random
 
-from ...events.gladiator import BlowLanded, CardPlayed
-from ...projections.gladiator.state import Arena
-from ..moves import split_target
-from ..questions import MoveQuestion
-from .cards import ATTACKS, MEANINGS, TRICKS, answering, compared, valued, wounds
-from .wounds import entangles, handicap
+from ..commands.gladiator.cards import ATTACKS, MEANINGS, TRICKS, answering, compared, valued, wounds
+from ..commands.gladiator.wounds import entangles, handicap
+from ..commands.moves import split_target
+from ..commands.questions import MoveQuestion
+from ..events.gladiator import BlowLanded, CardPlayed
+from ..projections.gladiator.state import Arena
 
 # Everything is weighed in points of an ordinary wound.
 _VITAL_WOUND = 1.5

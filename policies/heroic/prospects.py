@@ -11,15 +11,15 @@ from statistics import NormalDist
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ...commands.heroic import actions, legal, modifiers
+from ...commands.heroic.added import book
+from ...commands.heroic.moves import Move, is_defence, price
+from ...commands.heroic.needs import Stance
+from ...commands.turn import Turn
 from ...events.common import Modifier
 from ...events.heroic import Condition, HeroicRules, HeroicSheet
 from ...projections.heroic.evolve import evolve, gaining, losing, paying
 from ...projections.heroic.state import Attempt, Duelist, HeroicState
-from ..turn import Turn
-from . import actions, legal, modifiers
-from .added import book
-from .moves import Move, is_defence, price
-from .needs import Stance
 
 REMEMBERED = 32_768
 # A wound that leaves its target fighting is worth less than its share of their con.

@@ -4,10 +4,10 @@ import re
 
 from msgspec import Struct
 
+from ...commands.blocks import Draft
 from ...errors import MalformedInput, quote
 from ...events.dice import Dice, read_dice
 from ...events.swashbuckler import WEAPONS, ArmorRatings, WeaponDice
-from ..blocks import Draft
 from ..print_marks import masked, parts
 
 #: The Cepheus Engine SRD's table.

@@ -1,0 +1,1 @@
+"""The built-in rule sets, each put together from its parts in the other packages."""

@@ -1,0 +1,1 @@
+"""Reads fighters as books print them."""

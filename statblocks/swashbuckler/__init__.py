@@ -1,0 +1,1 @@
+"""Cepheus Engine and Traveller characters."""
