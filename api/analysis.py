@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..analysis.reports.results import Odds, Progress, Review, Sweep
-from ..analysis.seats import played_on
+from ..analysis.seated_bots import played_on
 from ..duels.handlers.entering import opening_of
 from ..duels.queries.position import Position
 from ..errors import NotFound, quote

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ..analysis.seats import play_seats, played_on, submit_and_play
+from ..analysis.seated_bots import play_seats, played_on, submit_and_play
 from ..duels.handlers import create, entering, forking, naming
 from ..duels.notation.roster import Entrant
 from ..duels.notation.text import opened, storable

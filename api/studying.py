@@ -4,7 +4,7 @@ import os
 
 from msgspec.structs import asdict, replace
 
-from ..analysis.seats import played_on
+from ..analysis.seated_bots import played_on
 from ..duels.handlers import amending, commenting
 from ..duels.handlers.amending import Amendment
 from ..duels.handlers.browsing import OpenFile

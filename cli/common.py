@@ -11,7 +11,7 @@ import typer
 
 from ..duels.notation.shell import command_line
 from ..errors import DuellogError, MalformedInput, Refusal, quote
-from ..store.address import is_file_name
+from ..store.url import is_file_name
 from .render.output import complain, progress
 
 if TYPE_CHECKING:

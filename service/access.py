@@ -18,8 +18,8 @@ from ..errors import Forbidden, MalformedInput
 from ..events.inputs import REFEREE, SPECTATOR
 from ..store import derived, ledgers, log, token_issuers
 from ..store.backend import EVERYTHING
-from ..store.charges import Account
 from ..store.ledgers import NO_DUEL
+from ..store.quotas import Account
 from ..store.transaction import Transaction
 from . import revoking, tokens
 from .tokens import OWNER, THE_OWNER, Holder, Unauthorized

@@ -18,11 +18,11 @@ from ..errors import Forbidden, MalformedInput, nearest, quote
 from ..events.inputs import REFEREE, SPECTATOR
 from ..store.sqlite import SQLite
 from .access import Access
+from .bots import Seats
 from .executors import Executors
 from .feed import Feeds
 from .group_commit import GroupCommit
 from .jobs import JobQueue
-from .seats import Seats
 from .tokens import OWNER, THE_OWNER, Holder, Unauthorized
 from .usage import Usage
 

@@ -14,9 +14,9 @@ from ..duels.repository import lookup
 from ..duels.secrecy import holdings
 from ..errors import Conflict, Forbidden, NotFound, Refusal
 from ..events.inputs import REFEREE
-from ..store import charges, ledgers, log, publications, token_issuers
-from ..store.charges import Account
+from ..store import ledgers, log, publications, quotas, token_issuers
 from ..store.ledgers import NO_DUEL
+from ..store.quotas import Account
 from ..store.record import Record
 from ..store.transaction import Transaction
 
@@ -80,7 +80,7 @@ def account_of(tx: Transaction, holder: Holder) -> Account | None:
     """The fighter's or spectator's link that this one is, or descends from. Nobody else's is limited."""
     if holder.duel is None:
         return None
-    if maker := charges.maker_of(tx, holder.duel):
+    if maker := quotas.maker_of(tx, holder.duel):
         return maker
     # A guest's fork from before there were charges, or from another store.
     guests = [fork for fork in log.ancestry(tx, holder.duel) if fork.author != REFEREE]

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ..duels.repository.allowance import Allowance, LinkLimits, OverLimit
 from ..errors import MalformedInput, quote
 from ..projections.narration import listed
-from ..store.charges import Account
+from ..store.quotas import Account
 from .jobs import Busy
 
 _SMALL, _BYTES_A_SECOND = 10_000, 10_000_000

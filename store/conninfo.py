@@ -9,7 +9,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from .. import errors
 from ..errors import StoreError
-from .address import NOT_A_URL
+from .url import NOT_A_URL
 
 _KEYS = {"requiressl", "ssl", *(each.keyword.decode() for each in pq.Conninfo.get_defaults())}
 # An @ in the place means that a password was not escaped, and libpq would take some of it for a name.

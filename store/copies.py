@@ -13,7 +13,7 @@ from pathlib import Path
 from sqlalchemy import Table
 
 from ..errors import Conflict, StoreError
-from . import addresses, log, permissions, schema, tables
+from . import log, notifications, permissions, schema, tables
 from .backend import EVERYTHING, Progress, untold
 from .open_database import OpenDatabase
 from .sqlite import STAND_ALONE, SQLite, read_only_url
@@ -42,7 +42,7 @@ def copy_pages(source: OpenDatabase, path: Path, progress: Progress) -> int:
                 if _is_sound(tx.driver):
                     raise OSError("the copy fails SQLite's integrity check, though the store passes")
         with suppress(*[] if sound else [sqlite3.DatabaseError]):
-            for statement in addresses.pausing(source.backend) if has_addresses else ():
+            for statement in notifications.pausing(source.backend) if has_addresses else ():
                 copy.execute(statement)
     return duels
 
@@ -100,7 +100,7 @@ def upgraded(source: OpenDatabase, progress: Progress, upgrade: schema.Upgrade) 
                     schema.create(tx, [table for table in _COPIED if table.name in present])
                     _fill(rows, tx, _COPIED, progress)
                 tx.connection.exec_driver_sql(copy.backend.events_view)
-                addresses.pause_all(tx)
+                notifications.pause_all(tx)
             schema.migrate(tx, progress, upgrade)
         reader = held.enter_context(closing(OpenDatabase(read_only_url(path))))
         reader.backend.name = name

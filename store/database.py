@@ -5,7 +5,7 @@ import os
 from contextlib import ExitStack
 
 from ..errors import StoreError
-from . import addresses, copies, schema
+from . import copies, notifications, schema
 from .backend import EVERYTHING, PATIENCE, Progress, untold
 from .open_database import OpenDatabase
 from .sqlite import SQLite
@@ -63,7 +63,7 @@ class Store(OpenDatabase):
             # The first write takes the sign away, so this does not wait for the upgrade to commit.
             with self.writing(EVERYTHING) as tx:
                 if schema.is_older(tx):
-                    addresses.pause_all(tx)
+                    notifications.pause_all(tx)
         with self.writing(EVERYTHING) as tx:
             # Another process may have got there first.
             if file and schema.is_older(tx):

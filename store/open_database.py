@@ -8,10 +8,10 @@ from contextlib import AbstractContextManager, contextmanager
 from sqlalchemy import exc
 
 from ..errors import StoreError
-from .address import sqlite_file
 from .backend import BUSY, PATIENCE, Backend, Trespass
 from .sqlite import SQLite
 from .transaction import Transaction
+from .url import sqlite_file
 
 _UNKNOWN = (
     "the connection was lost during the commit, so this was stored either whole or not at all. "

@@ -6,7 +6,7 @@ from sqlalchemy import Table, func, select
 from sqlalchemy.schema import CreateColumn
 
 from ..errors import StoreError
-from . import addresses, facts, numbering, tables, token_issuers
+from . import facts, notifications, numbering, tables, token_issuers
 from .backend import Progress
 from .transaction import Transaction
 
@@ -32,7 +32,7 @@ def create(tx: Transaction, wanted: Sequence[Table]) -> None:
 def _to_2(tx: Transaction, progress: Progress) -> None:
     create(tx, (*tables.PRIMARY, *tables.NOTIFYING, *tables.DERIVED))
     numbering.number_the_rest(tx, progress)
-    addresses.note_older_imports(tx)
+    notifications.note_older_imports(tx)
 
 
 def _to_3(tx: Transaction, progress: Progress) -> None:
@@ -43,7 +43,7 @@ def _to_3(tx: Transaction, progress: Progress) -> None:
     if not tx.has_column(covers := tables.steps.c.covers):
         _execute(tx, f"ALTER TABLE steps ADD COLUMN {CreateColumn(covers).compile(tx.connection)}")
     if not is_copy:
-        addresses.resume_all(tx)
+        notifications.resume_all(tx)
     token_issuers.guess_older(tx)
     facts.unmark_lasting(tx)
     facts.forget_stale(tx)

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import bindparam, select
 
 from ..events.inputs import REFEREE
-from . import charges, ledgers, log
+from . import ledgers, log, quotas
 from .backend import Row
 from .ledgers import NO_DUEL
 from .tables import token_issuers, tokens
@@ -97,10 +97,10 @@ def _made_later(token: Row, referees: Row) -> bool:
 
 def _makers(tx: Transaction, duel: str) -> Iterator[tuple[str, str]]:
     """The links that may have made this fork, the likeliest first."""
-    account = charges.maker_of(tx, duel)
+    account = quotas.maker_of(tx, duel)
     for fork in log.ancestry(tx, duel):
         # A fork's parent is the duel that recorded its step, which may lie above the link that made it.
-        if account and charges.maker_of(tx, str(fork.parent)) != account:
+        if account and quotas.maker_of(tx, str(fork.parent)) != account:
             break
         yield str(fork.parent), fork.author
     if account:

@@ -90,7 +90,7 @@ def do(
     json: Json = False,
 ) -> None:
     """Enter moves, rolls or rulings. If one is refused, none is stored."""
-    from ...analysis.seats import submit_and_play
+    from ...analysis.seated_bots import submit_and_play
     from ...api import repository_of
     from ...store.record import now
     from ..render.telling import board, comments, standing_orders, story

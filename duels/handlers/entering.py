@@ -18,7 +18,7 @@ from ...errors import Damaged, MalformedInput, NotFound, expect_type, quote
 from ...events import limits
 from ...projections.narration import listed, wounds_in_words, written
 from ...statblocks.readings import changed_sheet, sheet_notices
-from ...store import entrants
+from ...store import fighters as entrants
 from ..decider.decide import set_up_of
 from ..decider.registry import get_ruleset, ruleset_names
 from ..decider.setup import SetUp

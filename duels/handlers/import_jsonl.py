@@ -9,9 +9,9 @@ from ...commands.names import name_key, read_label
 from ...errors import Conflict, MalformedInput, RuleSetError, quote
 from ...projections.narration import listed
 from ...store import comments, ledgers, log, publications
-from ...store.addresses import note_imported
 from ...store.comments import CommentRow
 from ...store.ledgers import IMPORTS, NAMES
+from ...store.notifications import note_imported
 from ...store.record import Record
 from ...store.transaction import Transaction
 from ..audit.exported import audit_export

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from ...commands.names import find_name
 from ...errors import Conflict, MalformedInput, NotFound
-from ...store import addresses, sequence
-from ...store.addresses import ADDRESSES, Stored
+from ...store import notifications, sequence
 from ...store.database import Store
+from ...store.notifications import ADDRESSES, Stored
 from ..repository import lookup
 from ..secrecy.holdings import check_open
 from .receiver import Receiver
@@ -55,38 +55,38 @@ def add(store: Store, typed: str, duel: str | None, seat: str | None) -> Address
         duel = "" if duel is None else lookup.resolve(tx, duel)
         check_open(tx, duel)
         seat = "" if seat is None else find_name(seat, lookup.listing_of(tx, duel).fighters)
-        others = addresses.every(tx)
+        others = notifications.every(tx)
         if same := [each.id for each in others if (each.duel_id, each.seat, each.url) == (duel, seat, url)]:
-            hint = ["It is paused: duellog notify --resume"] if same[0] in addresses.paused(tx) else []
+            hint = ["It is paused: duellog notify --resume"] if same[0] in notifications.paused(tx) else []
             raise Conflict(f"That address is set already, as {same[0]}.", *hint)
         if len(others) >= MOST:
             raise MalformedInput(f"The store has its limit of {MOST:,} addresses.", "Remove some.")
-        addresses.add(tx, new := Stored(secrets.token_hex(4), duel, seat, url, sequence.last(tx)))
+        notifications.add(tx, new := Stored(secrets.token_hex(4), duel, seat, url, sequence.last(tx)))
     return _shown(new)
 
 
 def listed(store: Store, duel: str | None) -> list[Address]:
     with store.reading() as tx:
-        wanted, paused = duel and lookup.resolve(tx, duel), addresses.paused(tx)
-        found = (each for each in addresses.every(tx) if wanted in (None, each.duel_id))
+        wanted, paused = duel and lookup.resolve(tx, duel), notifications.paused(tx)
+        found = (each for each in notifications.every(tx) if wanted in (None, each.duel_id))
         return [_shown(each, each.id in paused) for each in found]
 
 
 def resume(store: Store) -> list[Address]:
     with store.writing(ADDRESSES) as tx:
-        paused = addresses.paused(tx)
-        addresses.resume_all(tx)
+        paused = notifications.paused(tx)
+        notifications.resume_all(tx)
         for id in paused:
             # Its failures and its lease were the original's.
-            addresses.hold(tx, id, 0, 0)
-        return [_shown(each) for each in addresses.every(tx) if each.id in paused]
+            notifications.hold(tx, id, 0, 0)
+        return [_shown(each) for each in notifications.every(tx) if each.id in paused]
 
 
 def remove(store: Store, id: str) -> Address:
     with store.writing(ADDRESSES) as tx:
-        found = [each for each in addresses.every(tx) if each.id == id.strip().lower()]
+        found = [each for each in notifications.every(tx) if each.id == id.strip().lower()]
         if not found:
             # What was typed may be the URL.
             raise NotFound("No address has that id.", "duellog notify lists them.")
-        addresses.remove(tx, found[0].id)
+        notifications.remove(tx, found[0].id)
     return _shown(found[0])

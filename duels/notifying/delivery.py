@@ -9,8 +9,8 @@ import time
 from itertools import islice
 
 from ...errors import DuellogError, StoreError, located
-from ...store import addresses, derived, sequence
-from ...store.addresses import ADDRESSES, Stored
+from ...store import derived, notifications, sequence
+from ...store.notifications import ADDRESSES, Stored
 from ..queries.follow import PAGE
 from ..queries.turns import Run, runs
 from ..repository.provenance import provenance
@@ -54,25 +54,25 @@ class _Sender(threading.Thread):
     def _next_page(self) -> bool:
         own = self.address.duel_id
         with self._store.reading() as tx:
-            after, newest = addresses.reached(tx, self.address.id), sequence.last(tx)
+            after, newest = notifications.reached(tx, self.address.id), sequence.last(tx)
             if after is None:
                 return False
             last = newest if own else min(newest, after + PAGE)
             moved = () if own else sorted(sequence.duels(tx, after, last))
             # A fork can show a live duel's coming dice.
-            summaries = [derived.summary(tx, d) for d in moved if not addresses.is_fork_or_import(tx, d)]
+            summaries = [derived.summary(tx, d) for d in moved if not notifications.is_fork_or_import(tx, d)]
             played = [e.duel_id for e in summaries if e and not provenance(tx, e.duel_id).simulated]
         if not all(map(self._announce, [own] if own else played)):
             return False
         with self._store.writing(ADDRESSES) as tx:
-            if addresses.reached(tx, self.address.id) is not None:
-                addresses.keep_reached(tx, self.address.id, last)
+            if notifications.reached(tx, self.address.id) is not None:
+                notifications.keep_reached(tx, self.address.id, last)
         return last < newest
 
     def _untold(self, duel: str) -> list[Run]:
         try:
             with self._repository.reading(duel) as stream:
-                told = addresses.told(stream.tx, self.address, duel)
+                told = notifications.told(stream.tx, self.address, duel)
                 return list(islice(runs(stream, told, self.address.seat), _RUNS_A_READ))
         except Exception as error:
             if isinstance(error.__cause__, self._store.failures):
@@ -93,9 +93,9 @@ class _Sender(threading.Thread):
                     raise DuellogError("The service did not take the message.")
                 self.sent += 1
                 with self._store.writing(ADDRESSES) as tx:
-                    if addresses.reached(tx, self.address.id) is None:
+                    if notifications.reached(tx, self.address.id) is None:
                         return False
-                    addresses.keep_told(tx, self.address.id, duel, run.end.step)
+                    notifications.keep_told(tx, self.address.id, duel, run.end.step)
         return True
 
 
@@ -130,24 +130,24 @@ class Announcer:
 
     def _tell_of_pause(self) -> None:
         with self._store.reading() as tx:
-            if addresses.paused(tx):
+            if notifications.paused(tx):
                 _log.warning("%s If it has replaced the original, run duellog notify --resume.", PAUSED)
         self._told_of_pause = True
 
     def _look(self, starting: bool) -> None:
         ended = [each for each in self._senders.values() if not each.is_alive()]
         with self._store.reading() as tx:
-            due = starting and addresses.due(tx, _in(0))
+            due = starting and notifications.due(tx, _in(0))
         if not (due or ended or (self._senders and time.monotonic() > self._renewed + LEASE / 4)):
             return
         with self._store.writing(ADDRESSES) as tx:
             # Again, since another process may have taken them meanwhile.
-            due = addresses.due(tx, _in(0)) if starting else []
+            due = notifications.due(tx, _in(0)) if starting else []
             taken = [each for each in due if each.id not in self._senders]
             for address in (*taken, *(each.address for each in self._senders.values())):
-                addresses.hold(tx, address.id, address.failures, _in(LEASE))
+                notifications.hold(tx, address.id, address.failures, _in(LEASE))
             for sender in ended:
-                addresses.hold(tx, sender.address.id, *_next_try(sender))
+                notifications.hold(tx, sender.address.id, *_next_try(sender))
         self._renewed = time.monotonic()
         for sender in ended:
             self._sent += self._senders.pop(sender.address.id).sent

@@ -12,7 +12,8 @@ from ...commands.setup import plain
 from ...commands.wounds import wounds_of
 from ...errors import Damaged, MalformedInput, StoreError
 from ...projections.state import Outcome
-from ...store import entrants, ledgers
+from ...store import fighters as entrants
+from ...store import ledgers
 from ...store.transaction import Transaction
 from ..decider.registry import get_ruleset
 from ..notation.text import storable

@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from ...errors import MalformedInput
-from ...store import charges
-from ...store.charges import Account, Totals
+from ...store import quotas
+from ...store.quotas import Account, Totals
 from ...store.transaction import Transaction
 
 #: What a request is charged beside its steps, for its retry key, snapshot, tokens and name.
@@ -44,7 +44,7 @@ class Allowance(Struct, frozen=True):
 
     def check_totals(self, tx: Transaction, *, forking: bool = False) -> Totals:
         """Only what is stored already counts, so that a refusal does not hang on this request's dice."""
-        totals, limits = charges.totals(tx, self.account), self.limits
+        totals, limits = quotas.totals(tx, self.account), self.limits
         if forking and totals.forks >= limits.forks:
             raise OverLimit(
                 f"This link, with those of its forks, has made its {limits.forks:,} forks.", "forks"
@@ -55,6 +55,6 @@ class Allowance(Struct, frozen=True):
         return totals
 
     def charge(self, tx: Transaction, size: int = 0, fork: str | None = None) -> None:
-        tx.lock(charges.lock_of(self.account))
+        tx.lock(quotas.lock_of(self.account))
         totals = self.check_totals(tx, forking=fork is not None)
-        charges.add(tx, self.account, totals, size // 1000 + _OVERHEAD_KILOBYTES, fork)
+        quotas.add(tx, self.account, totals, size // 1000 + _OVERHEAD_KILOBYTES, fork)

@@ -8,10 +8,10 @@ from pathlib import Path
 from ...commands.names import name_key
 from ...errors import StoreError
 from ...store import log
-from ...store.address import sqlite_file
 from ...store.database import Store
 from ...store.schema import Upgrade
 from ...store.transaction import Transaction
+from ...store.url import sqlite_file
 from ..notation.text import storable
 from . import lookup, rebuild, step_facts
 from .cache import StateCache

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ...commands.names import name_key
 from ...commands.ruleset import RuleSet
-from ...store import derived, entrants, facts, log
+from ...store import derived, facts, fighters, log
 from ...store.derived import Snapshot, Summary
 from ...store.facts import StepFacts
 from ...store.record import Record
@@ -44,12 +44,12 @@ def add_summary(tx: Transaction, summary: Summary) -> None:
     """The duel's records must be stored first."""
     derived.add_summary(tx, summary, _name_keys(summary))
     if _is_flattened_fork(tx, summary.duel_id):
-        entrants.add_flattened_fork(tx, summary.duel_id)
+        fighters.add_flattened_fork(tx, summary.duel_id)
 
 
 def is_listed(tx: Transaction, summary: Summary) -> bool:
     """Whether the rows that lists are made from say just this."""
-    if entrants.is_flattened_fork(tx, summary.duel_id) != _is_flattened_fork(tx, summary.duel_id):
+    if fighters.is_flattened_fork(tx, summary.duel_id) != _is_flattened_fork(tx, summary.duel_id):
         return False
     entered = {(key, summary.created) for key in _name_keys(summary)}
     return derived.summary(tx, summary.duel_id) == summary and derived.entered(tx, summary.duel_id) == entered

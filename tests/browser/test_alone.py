@@ -10,7 +10,7 @@ import pytest
 
 from duellog import DuelLog
 from duellog.api import repository_of
-from duellog.store import addresses
+from duellog.store import notifications
 from support.page import lose_answers, moves_on, press
 from support.receiver import SECRET, Receiver
 
@@ -95,8 +95,8 @@ def test_the_owner_adds_resumes_and_removes_an_address_which_the_browser_does_no
         assert SECRET not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
         # As a backup leaves it.
-        with DuelLog(server.db) as log, repository_of(log).store.writing(addresses.ADDRESSES) as tx:
-            addresses.pause_all(tx)
+        with DuelLog(server.db) as log, repository_of(log).store.writing(notifications.ADDRESSES) as tx:
+            notifications.pause_all(tx)
         press(page.get_by_role("dialog", name="Notifications"), "Close")
         press(page, "Notifications")
         expect(page.locator(".addresses li")).to_contain_text("paused")

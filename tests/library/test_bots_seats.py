@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from duellog import Conflict, IllegalMove, MalformedInput, OutOfTurn, get_ruleset
-from duellog.analysis import seats
+from duellog.analysis import seated_bots
 from duellog.api import repository_of
 from duellog.duels.decider.registry import registered
 from duellog.duels.handlers.submit import Command, handle
@@ -92,7 +92,7 @@ def test_a_retry_gets_the_answer_that_the_bots_moves_led_to(log):
 def test_a_move_lands_once_and_a_bot_that_was_left_waiting_moves_at_the_next_do(log):
     repository, duel = repository_of(log), start(log, bots={}).id
     handle(repository, Command(duel, numbered(["Koll: push 0", "referee: bot Ogre greedy"]), "spectator"))
-    one, other = (seats.seated_command(repository, duel) for _ in range(2))
+    one, other = (seated_bots.seated_command(repository, duel) for _ in range(2))
     handle(repository, one)
     with pytest.raises(Conflict):
         handle(repository, other)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from duellog import DuelLog
 from duellog.duels.repository.allowance import Allowance, LinkLimits
-from duellog.store import addresses, ledgers, tables
+from duellog.store import ledgers, notifications, tables
 from duellog.store import log as steps
 from duellog.store.database import Store
 from duellog.store.open_database import OpenDatabase
@@ -227,7 +227,7 @@ def fill(log):
         ledgers.keep_repair(tx, cards, "nothing was wrong.")
         Allowance((duel, "Koll"), LinkLimits()).charge(tx, 10, fork)
         # No service has this scheme, so nothing is ever sent to it.
-        addresses.add(tx, addresses.Stored("0a1b2c3d", duel, "Koll", "nothing://secret", 1, 3, 2**47))
-        addresses.keep_told(tx, "0a1b2c3d", duel, 2)
+        notifications.add(tx, notifications.Stored("0a1b2c3d", duel, "Koll", "nothing://secret", 1, 3, 2**47))
+        notifications.keep_told(tx, "0a1b2c3d", duel, 2)
     over = log.do(log.import_text('fork_of = "abcd"\n' + set_up(seed="a third")).id, "Koll: yield").id
     return [duel, fork, log.fork(fork, 66).id, cards, over]

@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from ..analysis.seats import seated_command
+from ..analysis.seated_bots import seated_command
 from ..api import DuelLog, repository_of
 from ..duels.decider.state import bot_due
 from ..duels.handlers.submit import Command
@@ -23,8 +23,8 @@ from ..duels.repository.allowance import Allowance, LinkLimits, OverLimit
 from ..duels.repository.repository import Repository
 from ..errors import DuellogError, Refusal, StoreError
 from ..events.inputs import REFEREE
-from ..store import seats, sequence
-from ..store.charges import Account
+from ..store import bots, sequence
+from ..store.quotas import Account
 from . import tokens
 from .executors import Executors
 from .feed import POLL
@@ -85,7 +85,7 @@ class Seats:
             last = sequence.last(tx)
             if after is None or last <= after:
                 return last, {}
-            return min(last, after + _PAGE), seats.moved(tx, after, min(last, after + _PAGE))
+            return min(last, after + _PAGE), bots.moved(tx, after, min(last, after + _PAGE))
 
     async def _follow(self) -> None:
         seen: int | None = None
@@ -103,7 +103,7 @@ class Seats:
     def _older(self, after: str) -> tuple[str, list[str]]:
         """The last of a page of unfinished duels, and those of them that wait for a bot."""
         with self._repository.store.reading() as tx:
-            page = seats.unfinished(tx, after)
+            page = bots.unfinished(tx, after)
         return max(page, default=""), [duel for duel, can in page.items() if can and self._waits(duel)]
 
     def _waits(self, duel: str) -> bool:
@@ -167,7 +167,7 @@ class Seats:
             account = tokens.account_of(stream.tx, tokens.Holder(duel, REFEREE))
             if allowance := account and Allowance(account, self._limits):
                 allowance.check_totals(stream.tx)
-                since = max(seats.last_typed(stream.tx, duel), stream.ancestry[0].step)
+                since = max(bots.last_typed(stream.tx, duel), stream.ancestry[0].step)
                 if state.step - since >= self._limits.steps:
                     raise OverLimit(f"Its bots may make {self._limits.steps:,} steps in a row.", "steps")
             return _Turn(state.step, state.bots[name], allowance or None)
