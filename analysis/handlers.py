@@ -22,7 +22,7 @@ from ..duels.repository.unit_of_work import UnitOfWork
 from ..duels.secrecy.seat_view import SeatView
 from ..errors import NotFound, OutOfTurn
 from ..events.inputs import FighterInput
-from ..store.ledgers import IMPORTS
+from ..store.backend import IMPORTS
 from .bots.search import make_bots
 from .bots.simple import read_bot
 from .reports.results import Progress

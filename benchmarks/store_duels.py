@@ -16,7 +16,7 @@ from duellog.duels.repository.cache import StateCache
 from duellog.duels.repository.codec import decode_input, decode_steps, encode, encode_covers
 from duellog.duels.repository.unit_of_work import UnitOfWork
 from duellog.events import inputs
-from duellog.store import derived, ledgers, log
+from duellog.store import derived, log, seeds
 from duellog.store.record import NO_HASH, new_record, now
 
 RULESETS = ("heroic", "swashbuckler", "gladiator")
@@ -102,7 +102,7 @@ def add_copies(store, duels, count, random):
     ids = [f"{number:09x}" for number in random.sample(range(16**9), count)]
     with store.writing() as tx:
         for seed in {duel.seed for duel in duels}:
-            ledgers.keep_seed(tx, dice.commitment_of(seed), seed)
+            seeds.keep_seed(tx, dice.commitment_of(seed), seed)
     for start in range(0, count, 100):
         with store.writing() as tx:
             for number, id in enumerate(ids[start : start + 100], start):

@@ -16,10 +16,11 @@ from ..duels.secrecy import holdings
 from ..duels.secrecy.seat_view import SeatView, read_seat
 from ..errors import Forbidden, MalformedInput
 from ..events.inputs import REFEREE, SPECTATOR
-from ..store import derived, ledgers, log, token_issuers
+from ..store import derived, log, retry_keys, token_issuers
 from ..store.backend import EVERYTHING
-from ..store.ledgers import NO_DUEL
+from ..store.checksums import NO_DUEL
 from ..store.quotas import Account
+from ..store.tokens import keep_token, seats_with_tokens
 from ..store.transaction import Transaction
 from . import revoking, tokens
 from .tokens import OWNER, THE_OWNER, Holder, Unauthorized
@@ -76,10 +77,10 @@ class Access:
     def revoke_owners(self) -> str:
         """An owner's link could read every seed, and make any referee's link. Returns a report."""
         with self.store.writing(EVERYTHING) as tx:
-            for seat in ledgers.seats_with_tokens(tx, NO_DUEL):
-                ledgers.keep_token(tx, NO_DUEL, seat, "")
+            for seat in seats_with_tokens(tx, NO_DUEL):
+                keep_token(tx, NO_DUEL, seat, "")
             for duel in (refereed := token_issuers.refereed_through_owner(tx)):
-                ledgers.keep_token(tx, duel, REFEREE, "")
+                keep_token(tx, duel, REFEREE, "")
             renewed, problems = revoking.renew_seeds(self._repository, tx, derived.unfinished(tx))
         done = f"Referees' links revoked: {len(refereed):,}. New seeds: {renewed:,}."
         return "\n".join([f"Every earlier owner's link is revoked. {done}", *problems])
@@ -163,7 +164,7 @@ class Access:
             if holdings.private_among(tx, [duel]):
                 return {}
             issuer = self._holder(tx, sender).duel and tokens.digest(sender)
-            taken, issued = ledgers.seats_with_tokens(tx, duel), {}
+            taken, issued = seats_with_tokens(tx, duel), {}
             for seat in (REFEREE, *lookup.listing_of(tx, duel).fighters, SPECTATOR):
                 token = tokens.derived(secret, duel, seat) if secret else None
                 if token and tokens.works(tx, token, duel, seat):
@@ -175,7 +176,7 @@ class Access:
     def retried(self, duel: str, seat: str, key: str) -> int | None:
         """The step that this seat's retry key led to, if it has been used."""
         with self.store.reading() as tx:
-            first = ledgers.retried(tx, duel, seat, storable(key))
+            first = retry_keys.retried(tx, duel, seat, storable(key))
         return first[1] if first else None
 
     def seat_named(self, duel: str, typed: str) -> str:

@@ -14,8 +14,8 @@ from ..duels.repository import lookup
 from ..duels.secrecy import holdings
 from ..errors import Conflict, Forbidden, NotFound, Refusal
 from ..events.inputs import REFEREE
-from ..store import ledgers, log, publications, quotas, token_issuers
-from ..store.ledgers import NO_DUEL
+from ..store import log, publications, quotas, token_issuers, tokens
+from ..store.checksums import NO_DUEL
 from ..store.quotas import Account
 from ..store.record import Record
 from ..store.transaction import Transaction
@@ -46,9 +46,9 @@ def issue(tx: Transaction, duel: str, seat: str, issuer: str | None, token: str 
     """A new token, in place of that seat's last. `issuer` is the digest of the one that it descends from."""
     if token is None:
         token = secrets.token_urlsafe(24)
-    elif ledgers.was_issued(tx, digest(token)):
+    elif tokens.was_issued(tx, digest(token)):
         raise Conflict("That token has been used before.", "Send a new random one.")
-    ledgers.keep_token(tx, duel, seat, digest(token))
+    tokens.keep_token(tx, duel, seat, digest(token))
     if issuer:
         token_issuers.keep(tx, duel, digest(token), issuer)
     return token

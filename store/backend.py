@@ -14,6 +14,8 @@ Progress = Callable[[int, int], object]
 REFUSAL = "the log is append-only"
 #: The lock that excludes every other writer, whatever locks they name.
 EVERYTHING = "\0everything"
+#: Locks for what belongs to no one duel.
+IMPORTS, NAMES = "imports", "names"
 #: How many seconds a transaction waits for its turn.
 PATIENCE = 60.0
 BUSY = "another writer has kept it busy for too long; try again"

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 from sqlalchemy import bindparam, func, select, tuple_
 
-from . import ledgers
+from . import checksums
 from .backend import Row
 from .tables import comments
 from .transaction import Transaction
@@ -47,12 +47,12 @@ class CommentRow(Struct, frozen=True):
 
 def _read(rows: Iterable[Row]) -> list[CommentRow]:
     # A damaged one might be anybody's, and private. The audit reports it.
-    sound = sorted(filter(ledgers.is_sound, rows), key=lambda row: ledgers.number(row[1]))
+    sound = sorted(filter(checksums.is_sound, rows), key=lambda row: checksums.number(row[1]))
     return [CommentRow(row[0], *row[2:-1]) for row in sound]
 
 
 def count(tx: Transaction, duel: str) -> int:
-    return ledgers.number(tx.rows(_COUNT, duel=duel)[0][0])
+    return checksums.number(tx.rows(_COUNT, duel=duel)[0][0])
 
 
 def counts(tx: Transaction, duels: Sequence[str]) -> set[tuple[str, int]]:
@@ -63,7 +63,7 @@ def counts(tx: Transaction, duels: Sequence[str]) -> set[tuple[str, int]]:
 def add(tx: Transaction, duel: str, rows: Sequence[CommentRow]) -> None:
     """The writer must hold the duel's lock."""
     for serial, row in enumerate(rows, count(tx, duel) if rows else 0):
-        ledgers.keep(tx, comments, duel, serial, *astuple(row)[1:])
+        checksums.keep(tx, comments, duel, serial, *astuple(row)[1:])
 
 
 def of_duel(tx: Transaction, duel: str) -> list[CommentRow]:

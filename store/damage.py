@@ -6,7 +6,7 @@ from itertools import chain
 
 from sqlalchemy import Table, or_, select
 
-from . import guards, ledgers, log
+from . import checksums, guards, log
 from .backend import Backend
 from .chain import is_linked
 from .record import NO_HASH, Record
@@ -22,7 +22,7 @@ _PAGE = 1_000
 
 def broken_chains(tx: Transaction) -> Iterator[str]:
     """Each duel whose own records do not give their hashes, or end before its other rows say."""
-    after = ledgers.NO_DUEL
+    after = checksums.NO_DUEL
     while page := log.mentioned(tx, _PAGE, after):
         yield from (duel for duel in page if not _is_whole(tx, duel))
         after = page[-1]
@@ -72,8 +72,8 @@ def _committing(tx: Transaction, table: Table) -> Iterator[object]:
 
 def altered_rows(tx: Transaction) -> list[str]:
     """The kinds of row that are not as they were written, and that belong to no stored duel."""
-    kinds = {what for what, duel in ledgers.all_damaged(tx) if log.head(tx, duel) is None}
-    if not all(ledgers.is_sound(row) for page in tx.pages(published_seeds) for row in page):
+    kinds = {what for what, duel in checksums.all_damaged(tx) if log.head(tx, duel) is None}
+    if not all(checksums.is_sound(row) for page in tx.pages(published_seeds) for row in page):
         kinds.add("published seed")
     return sorted(kinds)
 

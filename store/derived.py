@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 from sqlalchemy import RowMapping, Table, bindparam, delete, select, tuple_, update
 
-from .ledgers import in_force
+from .checksums import in_force
 from .record import Record, checksum
 from .tables import DERIVED, entrants, forks, labels, snapshots, summaries
 from .transaction import Transaction

@@ -33,12 +33,12 @@ def add_flattened_fork(tx: Transaction, duel: str) -> None:
         tx.insert(flattened_forks, [(duel,)])
 
 
-def latest(tx: Transaction, ruleset: str, name_key: str) -> str | None:
+def latest_duel_of(tx: Transaction, ruleset: str, name_key: str) -> str | None:
     row = tx.row(_LATEST, ruleset=ruleset, key=name_key)
     return str(row[0]) if row else None
 
 
-def played(tx: Transaction, ruleset: str | None) -> Iterable[Row]:
+def duels_played(tx: Transaction, ruleset: str | None) -> Iterable[Row]:
     """Each one's id, rule set, fighters and outcome, oldest first."""
     query = _PLAYED if ruleset is None else _PLAYED.where(summaries.c.ruleset == ruleset)
     return tx.connection.execute(query.order_by(summaries.c.created, _ID))

@@ -11,7 +11,7 @@ from sqlalchemy import CTE, Select, Table, bindparam, func, literal, or_, select
 
 from ..errors import Conflict, StoreError
 from ..events import limits
-from . import derived, ledgers, sequence
+from . import checksums, derived, labels, sequence
 from .record import Record
 from .tables import entrants, forks, published_duels, snapshots, steps, summaries
 from .transaction import Transaction
@@ -90,7 +90,7 @@ class Loaded(Struct, frozen=True):
     """All that a move usually reads. It comes in one statement, since each costs more than the rules do."""
 
     head: Record
-    label: ledgers.Label
+    label: labels.Label
     #: The last step that has been published, or -1.
     published: int
     #: The commitment that the summary notes, with its seed, and whether that has been published.
@@ -114,7 +114,7 @@ def load(tx: Transaction, key: str) -> Loaded | None:
     if duel is None:
         return None
     published, named, step = rest[:_PUBLISHED], rest[_PUBLISHED:-_STEP], rest[-_STEP:]
-    label = ledgers.read_label(named if named[0] else None)
+    label = labels.read_label(named if named[0] else None)
     if key not in (duel, label.name_key):
         raise StoreError("That name's record is damaged. Use the duel's id, and run duellog audit --all.")
     if (last := Record(*step) if step[0] else head(tx, duel)) is None:
@@ -123,7 +123,7 @@ def load(tx: Transaction, key: str) -> Loaded | None:
     return Loaded(
         last,
         label,
-        ledgers.read_published(published),
+        checksums.read_published(published),
         *dice,
         bool(holds_any),
         orders,
@@ -192,7 +192,7 @@ def lost(tx: Transaction, duel: str, stream: Sequence[Record], stored: int | Non
     hashes = {record.hash for record in stream} if marks else set()
     gone = [step for step, hash in marks if hash not in hashes]
     # Keys, orders and numbers name no hash: only a summary or a snapshot can vouch for steps that come back.
-    spoken_of = max(ledgers.last_step_noted(tx, duel), sequence.last_step(tx, duel))
+    spoken_of = max(checksums.last_step_noted(tx, duel), sequence.last_step(tx, duel))
     if spoken_of > (last if any(step >= spoken_of for step, _ in marks) else stored):
         gone.append(spoken_of)
     if gone and max(gone) > stored:
@@ -266,7 +266,7 @@ def recorded(tx: Transaction) -> list[str]:
 
 @cache
 def _mentioned() -> Select[Any]:
-    return _ids(steps, forks, *ledgers.KINDS, summaries, entrants, snapshots)
+    return _ids(steps, forks, *checksums.KINDS, summaries, entrants, snapshots)
 
 
 def mentioned(tx: Transaction, most: int, after: str = "") -> list[str]:

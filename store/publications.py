@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 from sqlalchemy import bindparam, exists, select
 
-from . import ledgers
+from . import checksums
 from .tables import holdings, published_duels, published_seeds, seed_owners
 from .transaction import Transaction
 
@@ -36,23 +36,23 @@ class Holding(Struct, frozen=True):
 
 def published(tx: Transaction, duels: Sequence[str]) -> dict[str, int]:
     """The last public step of each that has one."""
-    return dict(sorted((row[0], ledgers.read_published(row)) for row in tx.rows(_PUBLISHED, duels=duels)))
+    return dict(sorted((row[0], checksums.read_published(row)) for row in tx.rows(_PUBLISHED, duels=duels)))
 
 
 def has_seed(tx: Transaction, commitment: str) -> bool:
     row = tx.direct(_PUBLIC_SEED, commitment=commitment).fetchone()
-    return row is not None and ledgers.is_sound(row)
+    return row is not None and checksums.is_sound(row)
 
 
 def publish(tx: Transaction, duel: str, step: int, only: Container[str] | None = None) -> None:
     """Its own steps and seeds up to this step, or `only` some of those seeds. The writer holds its lock."""
     if not tx.direct(_STEP, duel=duel, step=step).fetchone():
-        ledgers.keep(tx, published_duels, duel, step)
-    for row in filter(ledgers.is_sound, tx.direct(_OWNED, duel=duel).fetchall()):
+        checksums.keep(tx, published_duels, duel, step)
+    for row in filter(checksums.is_sound, tx.direct(_OWNED, duel=duel).fetchall()):
         commitment = row[1]
         is_due = row[2] <= step and (only is None or commitment in only)
         if is_due and not tx.direct(_SEED, commitment=commitment).fetchone():
-            ledgers.keep(tx, published_seeds, commitment)
+            checksums.keep(tx, published_seeds, commitment)
 
 
 def owner_of(tx: Transaction, commitment: str) -> str | None:
@@ -63,20 +63,20 @@ def owner_of(tx: Transaction, commitment: str) -> str | None:
 def claim(tx: Transaction, duel: str, commitment: str, step: int) -> None:
     """The first duel to do so owns the seed. Unless that is newly drawn, the writer holds `IMPORTS`."""
     if owner_of(tx, commitment) is None:
-        ledgers.keep(tx, seed_owners, duel, commitment, step)
+        checksums.keep(tx, seed_owners, duel, commitment, step)
 
 
 def hold(tx: Transaction, duel: str, held: Iterable[Holding]) -> None:
     rows = {astuple(each)[:-1]: each.private for each in sorted(held, key=lambda each: each.private)}
     for key, private in rows.items():
-        ledgers.keep(tx, holdings, duel, *key, int(private))
+        checksums.keep(tx, holdings, duel, *key, int(private))
 
 
 def held_by(tx: Transaction, duel: str) -> list[Holding]:
     """A damaged row stands for a seed that is never published."""
     return [
         Holding(row[1], row[2], row[3], row[4], bool(row[5]))
-        if ledgers.is_sound(row)
+        if checksums.is_sound(row)
         else Holding(str(row[1]), "?", 0, 0)
         for row in tx.direct(_HELD, duel=duel).fetchall()
     ]

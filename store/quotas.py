@@ -3,7 +3,7 @@
 from msgspec import Struct
 from sqlalchemy import bindparam, select
 
-from . import ledgers
+from . import checksums
 from .tables import charges
 from .transaction import Transaction
 
@@ -27,7 +27,7 @@ class Totals(Struct, frozen=True):
 
 def totals(tx: Transaction, account: Account) -> Totals:
     row = tx.row(_LATEST, duel=account[0], seat=account[1])
-    return Totals(*map(ledgers.number, row or ()))
+    return Totals(*map(checksums.number, row or ()))
 
 
 def lock_of(account: Account) -> str:
@@ -37,7 +37,7 @@ def lock_of(account: Account) -> str:
 def add(tx: Transaction, account: Account, before: Totals, kilobytes: int, fork: str | None) -> None:
     """The writer must have held `lock_of(account)` since it read `before`."""
     forks = before.forks + (fork is not None)
-    ledgers.keep(tx, charges, *account, before.serial + 1, fork, forks, before.kilobytes + kilobytes)
+    checksums.keep(tx, charges, *account, before.serial + 1, fork, forks, before.kilobytes + kilobytes)
 
 
 def maker_of(tx: Transaction, fork: str) -> Account | None:

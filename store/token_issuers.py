@@ -6,14 +6,15 @@ from datetime import datetime
 from sqlalchemy import bindparam, select
 
 from ..events.inputs import REFEREE
-from . import ledgers, log, quotas
+from . import checksums, log, quotas
 from .backend import Row
-from .ledgers import NO_DUEL
+from .checksums import NO_DUEL
 from .tables import token_issuers, tokens
+from .tokens import present_holder
 from .transaction import Transaction
 
 _OWN = select(token_issuers).filter_by(digest=bindparam("digest"))
-_LATEST = select(tokens.c.duel_id, tokens.c.seat, tokens.c.digest).where(ledgers.in_force(tokens))
+_LATEST = select(tokens.c.duel_id, tokens.c.seat, tokens.c.digest).where(checksums.in_force(tokens))
 _ISSUED_BY = _LATEST.join(token_issuers, token_issuers.c.digest == tokens.c.digest).where(
     token_issuers.c.issuer == bindparam("issuer")
 )
@@ -30,13 +31,13 @@ _OF_SEAT = (
 
 
 def keep(tx: Transaction, duel: str, digest: str, issuer: str) -> None:
-    ledgers.keep(tx, token_issuers, duel, digest, issuer)
+    checksums.keep(tx, token_issuers, duel, digest, issuer)
 
 
 def issuer_of(tx: Transaction, digest: str) -> str | None:
     """None if the owner issued it. A damaged row names itself, which no chain survives."""
     row = tx.direct(_OWN, digest=digest).fetchone()
-    return None if row is None else row[2] if ledgers.is_sound(row) else digest
+    return None if row is None else row[2] if checksums.is_sound(row) else digest
 
 
 def holder(tx: Transaction, digest: str) -> tuple[str, str] | None:
@@ -44,9 +45,9 @@ def holder(tx: Transaction, digest: str) -> tuple[str, str] | None:
 
     The chain is checked at each use, so a token that is issued while its issuer is replaced never works.
     """
-    found, seen = ledgers.holder(tx, digest), {digest}
+    found, seen = present_holder(tx, digest), {digest}
     while found and (issuer := issuer_of(tx, digest)):
-        if issuer in seen or ledgers.holder(tx, issuer) is None:
+        if issuer in seen or present_holder(tx, issuer) is None:
             return None
         seen.add(digest := issuer)
     return found
@@ -77,8 +78,8 @@ def refereed_through_owner(tx: Transaction) -> list[str]:
 def guess_older(tx: Transaction) -> None:
     """Schema 2 kept no issuers. Each link is put under one that may have made it, so none stops working."""
     links: dict[str, dict[str, Row]] = {}
-    for row in tx.rows(select(tokens).where(ledgers.in_force(tokens), tokens.c.duel_id != NO_DUEL)):
-        if ledgers.is_sound(row) and row[3]:
+    for row in tx.rows(select(tokens).where(checksums.in_force(tokens), tokens.c.duel_id != NO_DUEL)):
+        if checksums.is_sound(row) and row[3]:
             links.setdefault(row[0], {})[row[1]] = row
     for duel, seats in links.items():
         makers = (links.get(each, {}).get(seat) for each, seat in _makers(tx, duel))

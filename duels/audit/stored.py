@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from ...commands.ruleset import RuleSet
 from ...events.inputs import REFEREE
 from ...projections.narration import listed
-from ...store import comments, derived, ledgers, log, publications
+from ...store import checksums, comments, derived, log, publications, seeds
 from ...store.chain import Problem, check_chain
 from ...store.comments import CommentRow
 from ...store.derived import Snapshot
 from ...store.record import Record
+from ...store.repairs import repairs_of
 from ...store.transaction import Transaction
 from ..decider.state import DuelState
 from ..repository import budget, snapshots
@@ -53,14 +54,14 @@ def audit_stored(tx: Transaction, duel: str, head: str | None = None, seat: str 
     evidence = Evidence(
         chain=chain,
         last=records[-1],
-        seed_of=cache(partial(ledgers.seed, tx)),
+        seed_of=cache(partial(seeds.seed_of, tx)),
         published=publications.published(tx, [*{str(record.duel_id) for record in records}]),
         comments=_said(tx, chain.line),
         seat=seat,
         watch=around.check if around else None,
     )
     report = audit_records(evidence, head).failing(around.problems if around else ())
-    repairs = ledgers.repairs_of(tx, duel)
+    repairs = repairs_of(tx, duel)
     return replace(report.remarking(*_held(tx, duel, seat), *repairs), repairs=repairs)
 
 
@@ -94,7 +95,9 @@ class _Derived:
             for snapshot in derived.all_snapshots(tx, duel):
                 self._snapshots.setdefault(snapshot.hash, []).append(snapshot)
         own = self._last.duel_id
-        messages = [f"The record of a {what} of this duel was altered." for what in ledgers.damaged(tx, own)]
+        messages = [
+            f"The record of a {what} of this duel was altered." for what in checksums.damaged(tx, own)
+        ]
         if loss:
             messages.append(f"The duel {loss.what}, so its log was rewritten.")
         self._rewritten = loss is not None

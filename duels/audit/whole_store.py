@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from ...errors import StoreError
 from ...processes import Processes, worker_count
-from ...store import damage, derived, ledgers, log, numbering
+from ...store import checksums, damage, derived, log, numbering, repairs
 from ...store.chain import Problem
 from ...store.database import Store
 from ...store.tables import seeds
@@ -98,6 +98,6 @@ def _stray_damage(store: Store) -> tuple[list[str], list[str]]:
                 faults.append(
                     f"The log can be edited: {unguarded}. duellog rebuild puts them back, and notes it."
                 )
-            return faults, ledgers.repairs_of(tx, ledgers.NO_DUEL)
+            return faults, repairs.repairs_of(tx, checksums.NO_DUEL)
     except StoreError as error:
         return [str(error)], []

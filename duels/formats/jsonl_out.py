@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 
 from ...events.inputs import REFEREE
 from ...events.table import Hidden
-from ...store import comments, derived, ledgers, log
+from ...store import comments, derived, labels, log
 from ...store.comments import CommentRow
 from ..queries.comments import in_force
 from ..repository.codec import encode
@@ -86,6 +86,6 @@ def write(view: SeatView, *, with_secrets: bool, owner: bool) -> Iterator[str]:
                     yield encode(as_row(parent, later, remarks, with_secrets)) + "\n"
         row = as_row(view, each, remarks, with_secrets)
         if index == 0 or record.parent is not None:
-            name = ledgers.label(stream.tx, duel).name if reach[duel] == log.END else None
+            name = labels.label_of(stream.tx, duel).name if reach[duel] == log.END else None
             row = with_secrecy(replace(row, name=name), view, reach[duel])
         yield encode(row) + "\n"

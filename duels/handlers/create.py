@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ...errors import MalformedInput, expect_type, placed
 from ...events import limits
 from ...store import publications
-from ...store.ledgers import IMPORTS, NAMES
+from ...store.backend import IMPORTS, NAMES
 from ...store.notifications import note_imported
 from ..decider.dice import commitment_of
 from ..decider.setup import SetUp

@@ -18,7 +18,7 @@ from ...errors import Damaged, MalformedInput, NotFound, expect_type, quote
 from ...events import limits
 from ...projections.narration import listed, wounds_in_words, written
 from ...statblocks.readings import changed_sheet, sheet_notices
-from ...store import fighters as entrants
+from ...store.fighters import latest_duel_of
 from ..decider.decide import set_up_of
 from ..decider.registry import get_ruleset, ruleset_names
 from ..decider.setup import SetUp
@@ -113,7 +113,7 @@ def _either(repository: Repository, ruleset: RuleSet[Any], sheet: Keys, duel: st
 
 def latest_duel(repository: Repository, ruleset: RuleSet[Any] | str, name: str) -> str | None:
     with repository.store.reading() as tx:
-        return entrants.latest(tx, ruleset if isinstance(ruleset, str) else ruleset.name, name_key(name))
+        return latest_duel_of(tx, ruleset if isinstance(ruleset, str) else ruleset.name, name_key(name))
 
 
 def _in_duel(repository: Repository, ruleset: RuleSet[Any], typed: str, duel: str) -> Named:

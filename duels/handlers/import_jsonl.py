@@ -8,11 +8,12 @@ from msgspec.structs import replace
 from ...commands.names import name_key, read_label
 from ...errors import Conflict, MalformedInput, RuleSetError, quote
 from ...projections.narration import listed
-from ...store import comments, ledgers, log, publications
+from ...store import comments, labels, log, publications
+from ...store.backend import IMPORTS, NAMES
 from ...store.comments import CommentRow
-from ...store.ledgers import IMPORTS, NAMES
 from ...store.notifications import note_imported
 from ...store.record import Record
+from ...store.seeds import seed_of
 from ...store.transaction import Transaction
 from ..audit.exported import audit_export
 from ..decider.dice import commitment_of
@@ -51,9 +52,9 @@ def import_jsonl(repository: Repository, copy: Copy, name: str | None, extend: b
         elif copy.main and len(duels) > 1:
             notices.append(f"Its family is stored with it: {len(duels):,} duels in all.")
         if name is not None:
-            old = ledgers.label(tx, duel).name
+            old = labels.label_of(tx, duel).name
             give_name(tx, duel, name)
-            if old not in (None, ledgers.label(tx, duel).name):
+            if old not in (None, labels.label_of(tx, duel).name):
                 notices.append(f"It was here already as {quote(old)}, and has been renamed.")
     with repository.reading(duel) as stream:
         return with_notices(position(SeatView.of_host(stream, None), stream.now), notices)
@@ -69,7 +70,7 @@ def _check(tx: Transaction, copy: Copy) -> list[str]:
     lent: list[str | None] = []
 
     def stored_seed(commitment: str) -> str | None:
-        lent.append(ledgers.seed(tx, commitment))
+        lent.append(seed_of(tx, commitment))
         return lent[-1]
 
     report = audit_export(copy, stored=stored_seed)
@@ -218,8 +219,8 @@ class _Import:
     def _label(self, duel: str, name: str | None, *, archived: bool) -> None:
         tx = self._tx
         if archived:
-            ledgers.keep_label(tx, duel, replace(ledgers.label(tx, duel), archived=True))
-        if name and ledgers.label(tx, duel).name is None:
+            labels.keep_label(tx, duel, replace(labels.label_of(tx, duel), archived=True))
+        if name and labels.label_of(tx, duel).name is None:
             name = read_label(name, "A duel's name")
             if log.load(tx, name_key(name)) is None:
                 give_name(tx, duel, name)

@@ -6,8 +6,8 @@ from contextvars import ContextVar
 from msgspec import Struct
 
 from ...errors import Conflict
-from ...store import ledgers
-from ...store.ledgers import NO_DUEL
+from ...store import retry_keys
+from ...store.checksums import NO_DUEL
 from ...store.transaction import Transaction
 from ..queries.position import Position, position
 from ..repository.repository import Repository
@@ -46,11 +46,11 @@ def claim(tx: Transaction, duel: str, step: int) -> None:
     """For the transaction that stores a new duel, which must hold the lock `IMPORTS`."""
     if retry := _retry.get():
         _check(tx, retry)
-        ledgers.keep_retry(tx, NO_DUEL, "", retry.key, f"{retry.fingerprint} {duel}", step)
+        retry_keys.keep_retry(tx, NO_DUEL, "", retry.key, f"{retry.fingerprint} {duel}", step)
 
 
 def _check(tx: Transaction, retry: Retry) -> None:
-    if first := ledgers.retried(tx, NO_DUEL, "", retry.key):
+    if first := retry_keys.retried(tx, NO_DUEL, "", retry.key):
         fingerprint, duel = first[0].split()
         if fingerprint != retry.fingerprint:
             raise Conflict("That key was already used, for another request.")

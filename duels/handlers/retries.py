@@ -3,7 +3,7 @@
 from hashlib import sha256
 
 from ...errors import Conflict, MalformedInput, quote
-from ...store import ledgers
+from ...store import retry_keys
 from ..notation.text import storable
 from ..repository.codec import encode
 from ..repository.stream import Stream
@@ -22,6 +22,6 @@ def retry_of(seat: str, key: str, sent: object) -> Retry:
 def first_reached(stream: Stream, retry: Retry) -> int | None:
     """The step that it led to, if it has been sent before."""
     seat, key, fingerprint = retry
-    if (first := ledgers.retried(stream.tx, stream.duel, seat, key)) and first[0] != fingerprint:
+    if (first := retry_keys.retried(stream.tx, stream.duel, seat, key)) and first[0] != fingerprint:
         raise Conflict(f"The key {quote(key)} was already used, for other lines.")
     return first[1] if first else None

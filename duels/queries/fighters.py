@@ -12,8 +12,8 @@ from ...commands.setup import plain
 from ...commands.wounds import wounds_of
 from ...errors import Damaged, MalformedInput, StoreError
 from ...projections.state import Outcome
-from ...store import fighters as entrants
-from ...store import ledgers
+from ...store import labels
+from ...store.fighters import duels_played
 from ...store.transaction import Transaction
 from ..decider.registry import get_ruleset
 from ..notation.text import storable
@@ -58,7 +58,7 @@ def stored_fighters(
         raise MalformedInput(f"A page cannot hold {limit} fighters.")
     records = defaultdict[tuple[str, str], Counter[str]](Counter)
     latest: dict[tuple[str, str], tuple[str, str]] = {}
-    for duel, rules, fighters, ending in entrants.played(tx, ruleset and get_ruleset(ruleset).name):
+    for duel, rules, fighters, ending in duels_played(tx, ruleset and get_ruleset(ruleset).name):
         try:
             names = json.decode(fighters, type=list[str])
             outcome = json.decode(ending or "null", type=Outcome | None)
@@ -76,7 +76,7 @@ def stored_fighters(
     for key in sorted(each for each in records if each > (name_key(last_name), last_rules))[:limit]:
         (name, duel), record = latest[key], records[key]
         keys: dict[str, Any] = {each: record[each] for each in ("wins", "losses", "draws", "unfinished")}
-        keys |= {"duel": duel, "duel_name": ledgers.label(tx, duel).name}
+        keys |= {"duel": duel, "duel_name": labels.label_of(tx, duel).name}
         try:
             rule_set, game = stream(duel).ruleset, stream(duel).now.game
             keys |= {"sheet": plain(game.sheet(name)), "wounds": wounds_of(rule_set, game, name)}

@@ -6,7 +6,7 @@ from contextlib import suppress
 from msgspec import UNSET, Struct, UnsetType
 
 from ...errors import StoreError
-from ...store import damage, derived, guards, ledgers, log, numbering
+from ...store import checksums, damage, derived, guards, log, numbering, repairs
 from ...store.backend import EVERYTHING, untold
 from ...store.backend import Progress as Progress
 from ...store.chain import Problem, check_chain
@@ -77,7 +77,7 @@ def _keep_the_evidence(tx: Transaction, summary: Summary) -> None:
     if derived.noted_head(tx, summary.duel_id) is None:
         found = "its summary was found missing or altered, and was made again"
         what = f"{found}. The log ended at step {summary.head} then, and later steps may have been lost."
-        ledgers.keep_repair(tx, summary.duel_id, what)
+        repairs.keep_repair(tx, summary.duel_id, what)
 
 
 def _restore_guards(store: Store) -> str:
@@ -86,8 +86,8 @@ def _restore_guards(store: Store) -> str:
             return ""
     with store.writing(EVERYTHING) as tx:
         guards.restore(tx, store.backend)
-        ledgers.keep_repair(tx, ledgers.NO_DUEL, f"rebuild found that {unguarded}, and put them back.")
-        return ledgers.repairs_of(tx, ledgers.NO_DUEL)[-1]
+        repairs.keep_repair(tx, checksums.NO_DUEL, f"rebuild found that {unguarded}, and put them back.")
+        return repairs.repairs_of(tx, checksums.NO_DUEL)[-1]
 
 
 def _mend(store: Store, stale: Sequence[tuple[str, Derived | Problem | None]]) -> None:

@@ -25,7 +25,7 @@ from ...errors import (
     located,
 )
 from ...events.common import Event
-from ...store import comments, derived, ledgers, log, publications
+from ...store import comments, derived, log, publications, seeds
 from ...store.chain import check_chain, is_linked
 from ...store.comments import CommentRow
 from ...store.publications import Holding
@@ -108,7 +108,9 @@ class Stream:
         return self.at(self.head.step)
 
     def seed(self, commitment: str) -> str | None:
-        return self.loaded.seed if commitment == self.loaded.commitment else ledgers.seed(self.tx, commitment)
+        return (
+            self.loaded.seed if commitment == self.loaded.commitment else seeds.seed_of(self.tx, commitment)
+        )
 
     def has_seed(self, commitment: str) -> bool:
         """An import may have come without it."""

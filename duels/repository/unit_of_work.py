@@ -12,10 +12,10 @@ from ...errors import Conflict, IllegalMove, MalformedInput, StoreError
 from ...events import inputs, limits
 from ...events.common import Event
 from ...events.inputs import REFEREE, Input
-from ...store import comments, derived, ledgers, log, publications
+from ...store import comments, derived, log, publications, retry_keys, seeds
 from ...store.comments import CommentRow
 from ...store.derived import Snapshot
-from ...store.ledgers import StandingOrders
+from ...store.orders import StandingOrders, keep_orders, orders_given, standing_orders
 from ...store.publications import Holding
 from ...store.record import NO_HASH, Record, new_record, now
 from ...store.transaction import Transaction
@@ -314,9 +314,7 @@ class UnitOfWork:
     def orders_of(self, name: str) -> Orders:
         if name not in self._orders:
             stored = self._continued and self._continued.loaded.orders_given
-            self._orders[name] = (
-                ledgers.standing_orders(self._tx, self.duel, name) if stored else StandingOrders()
-            )
+            self._orders[name] = standing_orders(self._tx, self.duel, name) if stored else StandingOrders()
         given = self._orders[name]
         undone = bool(given.moves) and given.step < self.state.undone_at
         return Orders(given.moves, suspended=undone and not self._acted_since_undo(name))
@@ -359,12 +357,12 @@ class UnitOfWork:
         """The writer must hold the duel's lock, or for a new one `IMPORTS`."""
         self._append(tx)
         for commitment, seed in self.new_seeds.items():
-            ledgers.keep_seed(tx, commitment, seed)
+            seeds.keep_seed(tx, commitment, seed)
         for orders in self._new_orders:
-            ledgers.keep_orders(tx, self.duel, *orders)
+            keep_orders(tx, self.duel, *orders)
         comments.add(tx, self.duel, self.comments)
         if self.retry:
-            ledgers.keep_retry(tx, self.duel, *self.retry, self.state.step)
+            retry_keys.keep_retry(tx, self.duel, *self.retry, self.state.step)
         self._project(tx)
         if self._allowance and self.is_charged:
             self._allowance.charge(tx, self._size, None if self._continued else self.duel)
@@ -389,10 +387,10 @@ class UnitOfWork:
         if (read := self._continued) is None:
             return log.append(tx, self.duel, None, self.records)
         # Orders move no head, and may have come under this very key.
-        if (self._orders or self.retry) and ledgers.orders_given(tx, self.duel) != read.loaded.orders_given:
+        if (self._orders or self.retry) and orders_given(tx, self.duel) != read.loaded.orders_given:
             raise Overtaken
         # Nor do comments.
-        if self.comments and self.retry and ledgers.retried(tx, self.duel, *self.retry[:2]):
+        if self.comments and self.retry and retry_keys.retried(tx, self.duel, *self.retry[:2]):
             raise Overtaken
         if not self.records and log.head(tx, self.duel) != read.head:
             raise Overtaken

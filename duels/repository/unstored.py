@@ -13,7 +13,7 @@ from ...events.inputs import REFEREE
 from ...events.table import Hidden
 from ...store import log
 from ...store.comments import CommentRow
-from ...store.ledgers import Label
+from ...store.labels import Label
 from ...store.record import NO_HASH, Record
 from ...store.transaction import Transaction
 from ..decider.evolve import UNOPENED, History

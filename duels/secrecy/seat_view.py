@@ -15,7 +15,7 @@ from ...events.common import Event, SecretEvent
 from ...events.inputs import REFEREE, SPECTATOR, FighterInput, Input
 from ...events.table import SECRET_EVENTS, Hidden, cover_of
 from ...projections.narration import listed
-from ...store import ledgers, log
+from ...store import log, seeds
 from ...store.comments import CommentRow
 from ...store.record import Record
 from ..decider.state import DuelState
@@ -254,7 +254,7 @@ class SeatView:
         """The seed that this record commits to, if it may leave the store."""
         commitment = commitment_in(seen.events)
         if commitment and (with_secrets or self.stream.seed_published(commitment)):
-            return ledgers.seed(self.stream.tx, commitment)
+            return seeds.seed_of(self.stream.tx, commitment)
         return None
 
     def knows_dice(self, state: DuelState) -> bool:

@@ -6,7 +6,8 @@ from pathlib import Path
 from random import Random
 
 from duellog import DuellogError, StoreError
-from duellog.store import ledgers, tables
+from duellog.store import tables
+from duellog.store.orders import standing_orders
 from support.faults import SEED, size
 from support.stores import Database, fill
 
@@ -41,7 +42,7 @@ def seen(database, duels):
 
 def orders(log, duel):
     with log._repository.store.reading() as tx:
-        return ledgers.standing_orders(tx, duel, "Koll")
+        return standing_orders(tx, duel, "Koll")
 
 
 def attempt(look):

@@ -22,8 +22,9 @@ from duellog.duels.handlers import forking, requests, submit
 from duellog.duels.notation.lines import GiveOrders
 from duellog.duels.secrecy import arrivals, holdings, seat_view
 from duellog.service import revoking
-from duellog.store import ledgers, publications, token_issuers
+from duellog.store import publications, token_issuers
 from duellog.store.log import read
+from duellog.store.seeds import seed_of
 from support.duels import PAIRS, as_jsonl
 from support.onlooker import Seed, commitment
 from support.twins import DECK, HAND, OWNER, SEED, Refused, Twins, answer, in_twin, plain
@@ -648,7 +649,7 @@ def an_imported_reveal_publishes_the_seed_in_force(monkeypatch):
 
     def publishing(stream, *rest):
         for _, in_force, reveals in arrivals.seed_steps(stream):
-            if reveals and ledgers.seed(stream.tx, in_force):
+            if reveals and seed_of(stream.tx, in_force):
                 publications.publish(stream.tx, publications.owner_of(stream.tx, in_force), stream.head.step)
         return held(stream, *rest)
 

@@ -17,7 +17,7 @@ from duellog.events import limits
 from duellog.service import tokens
 from duellog.service.access import Access
 from duellog.service.tokens import Unauthorized
-from duellog.store import ledgers
+from duellog.store import checksums
 from duellog.store.record import checksum
 from support import postgres
 from support.server import Server, at_once, refused
@@ -192,4 +192,4 @@ def test_an_older_forks_links_work_until_its_makers_is_replaced(db, version):
             with pytest.raises(Unauthorized):
                 access.admit([token], None)
         with access.store.reading() as tx:
-            assert not list(ledgers.all_damaged(tx))
+            assert not list(checksums.all_damaged(tx))

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from duellog import Conflict, NotFound, StoreError
-from duellog.store import ledgers, tables
 from duellog.store import log as steps
+from duellog.store import orders, tables, tokens
 from duellog.store.record import NO_HASH, new_record, now
 from support.refusals import refusal
 from support.stores import KINDS, Database, example, fill, live, notes, pad, play, problems
@@ -165,10 +165,13 @@ def test_the_latest_name_token_and_orders_are_the_ones_in_force(database, log):
     log.rename(live(log), "old")
     log.do(duel, "Koll: orders block", "Koll: orders take")
     with database.store() as store, store.writing(duel) as tx:
-        ledgers.keep_token(tx, duel, "Koll", "first")
-        ledgers.keep_token(tx, duel, "Koll", "second")
-        assert (ledgers.holder(tx, "first"), ledgers.holder(tx, "second")) == (None, (duel, "Koll"))
-        assert ledgers.standing_orders(tx, duel, "Koll").moves == ("take",)
+        tokens.keep_token(tx, duel, "Koll", "first")
+        tokens.keep_token(tx, duel, "Koll", "second")
+        assert (tokens.present_holder(tx, "first"), tokens.present_holder(tx, "second")) == (
+            None,
+            (duel, "Koll"),
+        )
+        assert orders.standing_orders(tx, duel, "Koll").moves == ("take",)
 
 
 def test_a_list_is_paged_newest_first_and_filtered(log):

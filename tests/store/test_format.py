@@ -13,7 +13,7 @@ import pytest
 from msgspec import to_builtins
 
 from duellog import DuelLog
-from duellog.store import ledgers
+from duellog.store import orders, tokens
 from duellog.store.record import checksum
 from support.duels import OPENING, as_jsonl, hash_of, next_line, rehashed, rows_of, start
 from support.stores import Database, problems
@@ -86,8 +86,8 @@ def test_a_kept_store_opens_replays_audits_and_continues(database, folder):
         note = next(step for step in log.replay(heroic) if "Zoë" in (step.line or ""))
         assert log.do(heroic, note.line, key="the first note").step == note.step
         with log._repository.store.reading() as tx:
-            assert ledgers.holder(tx, "d" * 64) == (heroic, "Koll")
-            assert ledgers.standing_orders(tx, heroic, "Koll").moves == ("block", "take")
+            assert tokens.present_holder(tx, "d" * 64) == (heroic, "Koll")
+            assert orders.standing_orders(tx, heroic, "Koll").moves == ("block", "take")
         order = [f"{each.sequence} {each.duel} {each.step} {int(each.simulated)}" for each in log.follow()]
         assert len(order) == sum(database.sql(f"SELECT count(*) FROM {t}")[0][0] for t in ("steps", "forks"))
         assert folder.name == "v0.1" or order == (folder / "sequence.txt").read_text().splitlines()

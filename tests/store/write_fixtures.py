@@ -17,7 +17,7 @@ from msgspec import to_builtins
 
 from duellog import DuelLog
 from duellog.duels.repository.allowance import Allowance, LinkLimits
-from duellog.store import ledgers
+from duellog.store import tokens
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from support.duels import EXAMPLES
@@ -46,7 +46,7 @@ def heroic(log):
     while log.show(duel).step < 70 or not any(step.origin == "order" for step in log.replay(duel)):
         assert play(log, duel, 1, seed := seed + 1).outcome is None
     with log._repository.store.writing(duel) as tx:
-        ledgers.keep_token(tx, duel, "Koll", "d" * 64)
+        tokens.keep_token(tx, duel, "Koll", "d" * 64)
         Allowance((duel, "Koll"), LinkLimits()).charge(tx, 100)
 
 

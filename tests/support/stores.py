@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from duellog import DuelLog
 from duellog.duels.repository.allowance import Allowance, LinkLimits
-from duellog.store import ledgers, notifications, tables
+from duellog.store import checksums, notifications, repairs, tables, tokens
 from duellog.store import log as steps
 from duellog.store.database import Store
 from duellog.store.open_database import OpenDatabase
@@ -219,12 +219,12 @@ def fill(log):
     log.archive(cards)
     log.archive(cards, False)
     with log._repository.store.writing(duel) as tx:
-        ledgers.keep_token(tx, duel, "Koll", "d" * 64)
-        ledgers.keep(tx, tables.token_issuers, fork, "e" * 64, "d" * 64)
+        tokens.keep_token(tx, duel, "Koll", "d" * 64)
+        checksums.keep(tx, tables.token_issuers, fork, "e" * 64, "d" * 64)
         # No step commits to this, so these rows say nothing of any secret.
-        ledgers.keep(tx, tables.seed_owners, cards, "c" * 64, 0)
-        ledgers.keep(tx, tables.holdings, cards, duel, "c" * 64, 0, 0, 0)
-        ledgers.keep_repair(tx, cards, "nothing was wrong.")
+        checksums.keep(tx, tables.seed_owners, cards, "c" * 64, 0)
+        checksums.keep(tx, tables.holdings, cards, duel, "c" * 64, 0, 0, 0)
+        repairs.keep_repair(tx, cards, "nothing was wrong.")
         Allowance((duel, "Koll"), LinkLimits()).charge(tx, 10, fork)
         # No service has this scheme, so nothing is ever sent to it.
         notifications.add(tx, notifications.Stored("0a1b2c3d", duel, "Koll", "nothing://secret", 1, 3, 2**47))

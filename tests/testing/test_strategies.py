@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import run_state_machine_as_test
 
 from duellog import DuelLog, Refusal
-from duellog.store import ledgers
+from duellog.store import retry_keys
 from duellog.testing import duels, house_rules, sheets, store_machine
 from support.duels import EXAMPLES, PAIRS
 
@@ -88,7 +88,7 @@ def test_a_real_store_agrees_with_the_model(ruleset):
 
 
 def test_the_machine_notices_a_store_that_forgets_its_retry_keys(monkeypatch):
-    monkeypatch.setattr(ledgers, "retried", lambda *_: None)
+    monkeypatch.setattr(retry_keys, "retried", lambda *_: None)
     quick = settings(
         max_examples=30, stateful_step_count=20, phases=[Phase.generate], report_multiple_bugs=False
     )
