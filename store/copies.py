@@ -13,7 +13,7 @@ from pathlib import Path
 from sqlalchemy import Table
 
 from ..errors import Conflict, StoreError
-from . import log, notifications, permissions, schema, tables
+from . import ddl, log, notifications, permissions, schema, tables
 from .backend import EVERYTHING, Progress, untold
 from .open_database import OpenDatabase
 from .sqlite import STAND_ALONE, SQLite, read_only_url
@@ -97,7 +97,7 @@ def upgraded(source: OpenDatabase, progress: Progress, upgrade: schema.Upgrade) 
             if not by_pages:
                 with source.reading() as rows:
                     present = rows.tables()
-                    schema.create(tx, [table for table in _COPIED if table.name in present])
+                    ddl.create(tx, [table for table in _COPIED if table.name in present])
                     _fill(rows, tx, _COPIED, progress)
                 tx.connection.exec_driver_sql(copy.backend.events_view)
                 notifications.pause_all(tx)

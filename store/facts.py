@@ -5,9 +5,9 @@ from itertools import groupby, starmap
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import bindparam, delete, exists, func, or_, select, update
+from sqlalchemy import bindparam, select, update
 
-from .tables import step_facts, steps
+from .tables import step_facts
 from .transaction import Transaction
 
 
@@ -57,18 +57,3 @@ def mark(tx: Transaction, duel: str, steps: Iterable[int], *, undone: bool) -> N
 
 def is_empty(tx: Transaction) -> bool:
     return tx.row(select(step_facts.c.step).limit(1)) is None
-
-
-def unmark_lasting(tx: Transaction) -> None:
-    """Before schema 3, these inputs were marked as undone, though an undo left them in force."""
-    lasts = or_(*(steps.c.input.startswith(f'{{"type":"{each}"') for each in ("bot", "commit", "reveal")))
-    own = exists().where(steps.c.duel_id == step_facts.c.duel_id, steps.c.step == step_facts.c.step, lasts)
-    tx.connection.execute(update(step_facts).where(step_facts.c.undone == 1, own).values(undone=0))
-
-
-def forget_stale(tx: Transaction) -> None:
-    """Release 0.1.0 could play on in a store of schema 2, and kept no facts. The next move makes them."""
-    duel, step = step_facts.c.duel_id, step_facts.c.step
-    last = select(func.max(steps.c.step)).where(steps.c.duel_id == duel).scalar_subquery()
-    behind = select(duel).group_by(duel).having(func.max(step) < last).correlate(None)
-    tx.connection.execute(delete(step_facts).where(duel.in_(behind)))

@@ -8,7 +8,7 @@ from sqlalchemy.schema import CreateTable
 from . import checkpoints
 from .backend import Backend
 from .checkpoints import Checkpoint
-from .tables import address_homes, addresses, announced, forks, imported, sequence, steps
+from .tables import address_homes, addresses, announced, forks, imported, sequence
 from .tables import checkpoints as checkpoint_rows
 from .transaction import Transaction
 
@@ -130,15 +130,6 @@ def note_imported(tx: Transaction, duel: str) -> None:
     """Nothing in its records tells that, since an import keeps their hashes."""
     tx.connection.execute(delete(imported).filter_by(duel_id=duel))
     tx.insert(imported, [(duel,)])
-
-
-def note_older_imports(tx: Transaction) -> None:
-    """Schema 1 kept no note of them. Only a `.duel` file stores a typed step together with the opening."""
-    later = steps.alias()
-    typed = select(later.c.time).where(later.c.duel_id == steps.c.duel_id, later.c.origin == "typed")
-    first = typed.where(later.c.step > 0).order_by(later.c.step).limit(1).scalar_subquery()
-    found = select(steps.c.duel_id).where(steps.c.step == 0, steps.c.time == first)
-    tx.connection.execute(insert(imported).from_select([imported.c.duel_id], found))
 
 
 def is_fork_or_import(tx: Transaction, duel: str) -> bool:

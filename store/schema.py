@@ -1,63 +1,22 @@
 """Creates the schema, and brings an older one up to date."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from sqlalchemy import Table, func, select
-from sqlalchemy.schema import CreateColumn
+from sqlalchemy import func, select
 
 from ..errors import StoreError
-from . import facts, notifications, numbering, tables, token_issuers
+from . import tables
 from .backend import Progress
+from .ddl import create, execute
+from .migrations import schema_2, schema_3
 from .transaction import Transaction
 
 #: The part of an upgrade that needs the rule sets. It is told the schema that the store had.
 Upgrade = Callable[[Transaction, int, Progress], object]
 
 
-def _execute(tx: Transaction, *statements: str) -> None:
-    for statement in statements:
-        tx.connection.exec_driver_sql(statement)
-
-
-def create(tx: Transaction, wanted: Sequence[Table]) -> None:
-    """Those that are missing, and the guards of the primary ones."""
-    present = tx.tables()
-    missing = [table for table in wanted if table.name not in present]
-    # SQLAlchemy's own check would count the tables of every schema on the search path.
-    tables.metadata.create_all(tx.connection, missing, checkfirst=False)
-    if primary := [table for table in missing if table in tables.PRIMARY]:
-        _execute(tx, *tx.backend.guards(primary))
-
-
-def _to_2(tx: Transaction, progress: Progress) -> None:
-    create(tx, (*tables.PRIMARY, *tables.NOTIFYING, *tables.DERIVED))
-    numbering.number_the_rest(tx, progress)
-    notifications.note_older_imports(tx)
-
-
-def _to_3(tx: Transaction, progress: Progress) -> None:
-    backend = tx.backend
-    # A copy of a schema 2 store was given this table, empty.
-    is_copy = tables.address_homes.name in tx.tables()
-    create(tx, (*tables.PRIMARY, *tables.REPLACEABLE))
-    if not tx.has_column(covers := tables.steps.c.covers):
-        _execute(tx, f"ALTER TABLE steps ADD COLUMN {CreateColumn(covers).compile(tx.connection)}")
-    if not is_copy:
-        notifications.resume_all(tx)
-    token_issuers.guess_older(tx)
-    facts.unmark_lasting(tx)
-    facts.forget_stale(tx)
-    # In schema 2, triggers gave the sequence numbers.
-    for table in tables.NUMBERED:
-        _execute(tx, backend.drop_trigger.format(name=f"{table.name}_numbered", table=table.name))
-    if backend.schema:
-        ours = tx.connection.dialect.identifier_preparer.quote_identifier(backend.schema)
-        _execute(tx, f"DROP FUNCTION IF EXISTS {ours}.duellog_number()")
-    _execute(tx, *backend.rows_view)
-
-
 #: The one at index N takes version N + 1 to N + 2. None may change a byte that was hashed.
-MIGRATIONS: list[Callable[[Transaction, Progress], object]] = [_to_2, _to_3]
+MIGRATIONS: list[Callable[[Transaction, Progress], object]] = [schema_2.migrate, schema_3.migrate]
 
 # A store that lacks one of these has lost it, so no migration may make it anew.
 _FROM_THE_START = ("steps", "forks", "seeds", "retry_keys", "labels", "tokens", "orders")
@@ -120,10 +79,10 @@ def complete(tx: Transaction) -> None:
     version, present = _inspect(tx)
     create(tx, (*tables.PRIMARY, *tables.REPLACEABLE))
     if version == 0:
-        _execute(tx, tx.backend.events_view)
+        execute(tx, tx.backend.events_view)
         tx.insert(tables.schema_versions, [(current_version(),)])
     if "event_rows" not in present:
-        _execute(tx, *tx.backend.rows_view)
+        execute(tx, *tx.backend.rows_view)
 
 
 def migrate(tx: Transaction, progress: Progress, upgrade: Upgrade) -> None:

@@ -1,14 +1,11 @@
 """The token through which each other was issued. A token works only while all those above it do."""
 
 from collections.abc import Iterator
-from datetime import datetime
 
 from sqlalchemy import bindparam, select
 
 from ..events.inputs import REFEREE
-from . import checksums, log, quotas
-from .backend import Row
-from .checksums import NO_DUEL
+from . import checksums
 from .tables import token_issuers, tokens
 from .tokens import present_holder
 from .transaction import Transaction
@@ -73,36 +70,3 @@ def descendants(tx: Transaction, digest: str) -> Iterator[tuple[str, str]]:
 def refereed_through_owner(tx: Transaction) -> list[str]:
     """The duels whose referee's link descends from no other."""
     return [duel for duel, _, _ in tx.rows(_OWNERS_REFEREES)]
-
-
-def guess_older(tx: Transaction) -> None:
-    """Schema 2 kept no issuers. Each link is put under one that may have made it, so none stops working."""
-    links: dict[str, dict[str, Row]] = {}
-    for row in tx.rows(select(tokens).where(checksums.in_force(tokens), tokens.c.duel_id != NO_DUEL)):
-        if checksums.is_sound(row) and row[3]:
-            links.setdefault(row[0], {})[row[1]] = row
-    for duel, seats in links.items():
-        makers = (links.get(each, {}).get(seat) for each, seat in _makers(tx, duel))
-        maker, referee = next(filter(None, makers), None), seats.get(REFEREE)
-        for seat, row in seats.items():
-            issuer = referee if referee and seat != REFEREE and _made_later(row, referee) else maker
-            if issuer:
-                keep(tx, duel, row[3], issuer[3])
-
-
-def _made_later(token: Row, referees: Row) -> bool:
-    """A new duel's links are made together."""
-    apart = datetime.fromisoformat(token[4]) - datetime.fromisoformat(referees[4])
-    return bool(token[2]) or apart.total_seconds() > 1
-
-
-def _makers(tx: Transaction, duel: str) -> Iterator[tuple[str, str]]:
-    """The links that may have made this fork, the likeliest first."""
-    account = quotas.maker_of(tx, duel)
-    for fork in log.ancestry(tx, duel):
-        # A fork's parent is the duel that recorded its step, which may lie above the link that made it.
-        if account and quotas.maker_of(tx, str(fork.parent)) != account:
-            break
-        yield str(fork.parent), fork.author
-    if account:
-        yield account
