@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..duels.queries.follow import Recorded, follow
-from ..duels.queries.projection import Projection, project
 from ..duels.queries.rows import rows
+from ..duels.subscriptions.follow import Recorded, follow
+from ..duels.subscriptions.projection import Projection, project
 from .opened import Opened
 
 

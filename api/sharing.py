@@ -3,7 +3,7 @@
 import builtins
 
 from ..duels.formats import export, posts
-from ..duels.handlers.exporting import Tree, exported, to_chart
+from ..duels.formats.exporting import Tree, exported, to_chart
 from ..duels.queries.left_out import left_out
 from ..duels.repository.repository import Repository
 from ..duels.secrecy.seat_view import SeatView

@@ -5,9 +5,9 @@ import os
 from msgspec.structs import asdict, replace
 
 from ..analysis.seated_bots import played_on
+from ..duels.formats.browsing import OpenFile
 from ..duels.handlers import amending, commenting
 from ..duels.handlers.amending import Amendment
-from ..duels.handlers.browsing import OpenFile
 from ..duels.notation.addressing import numbered
 from ..duels.queries.comments import Comment
 from ..duels.queries.position import Position

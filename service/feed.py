@@ -12,7 +12,7 @@ from functools import partial
 
 from msgspec import json
 
-from ..duels.queries.follow import Follower
+from ..duels.subscriptions.follow import Follower
 from ..errors import Refusal, StoreError
 from ..events.inputs import REFEREE
 from ..store import comments, sequence

@@ -16,8 +16,8 @@ from ..render.output import emit, progress, say
 from .upkeep import open_existing
 
 if TYPE_CHECKING:
-    from ...duels.queries.follow import Recorded
-    from ...duels.queries.projection import Projection
+    from ...duels.subscriptions.follow import Recorded
+    from ...duels.subscriptions.projection import Projection
 
 Wait = Annotated[bool, typer.Option("--wait", help="Go on with each new record, until Ctrl-C.")]
 _RUN_AS = "duellog_projection"
@@ -52,7 +52,7 @@ def follow(
 def _load(file: Path) -> "Projection":
     """The one projection that the file makes, or else the one class of them that it defines."""
     from ...duels.notation.text import read_file
-    from ...duels.queries.projection import Projection
+    from ...duels.subscriptions.projection import Projection
 
     path = str(file)
     read_file(path)  # For its message, where there is no such file.

@@ -54,7 +54,7 @@ def export(
     from ...api import repository_of
     from ...api.sharing import whole_tree
     from ...duels.formats.export import read_options
-    from ...duels.handlers.exporting import exported, spooled
+    from ...duels.formats.exporting import exported, spooled
 
     format = format or _BY_SUFFIX.get(output.suffix.lower() if output else "", "jsonl" if tree else "duel")
     if bom and format.strip().lower() != "csv":

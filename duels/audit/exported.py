@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from ...errors import MalformedInput
 from ...store.chain import Chain, Problem, check_chain
 from ..decider.dice import commitment_of
-from ..formats import jsonl
-from ..formats.jsonl import Copy
+from ..repository import jsonl
 from ..repository.codec import UNDECODABLE, decode_table_events
+from ..repository.jsonl import Copy
 from ..repository.outline import commitment_in
 from .records import COMMENTS, Evidence, audit_records
 from .report import Audit

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from ...store import log
 from ..repository.codec import encode
+from ..repository.jsonl import Row
 from ..secrecy.family import Variation
 from ..secrecy.seat_view import SeatView
-from .jsonl import Row
 from .jsonl_out import Remarks, as_row, with_secrecy
 
 

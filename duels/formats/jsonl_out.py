@@ -11,9 +11,9 @@ from ...store import comments, derived, labels, log
 from ...store.comments import CommentRow
 from ..queries.comments import in_force
 from ..repository.codec import encode
+from ..repository.jsonl import Remark, Row
 from ..secrecy.arrivals import unrecorded
 from ..secrecy.seat_view import SeatView, Seen, is_sealed_with
-from .jsonl import Remark, Row
 
 
 class Remarks:

@@ -1,25 +1,23 @@
 """Writes a duel as a `.duel` file. A fork is flattened: its changes become the referee's lines."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-import tomli_w
 from msgspec.structs import replace
 
 from ...commands.ruleset import RuleSet
 from ...commands.rulings import as_typed_again, sheet_rulings
-from ...commands.settings import Key, keys_of
-from ...commands.setup import as_typed, beyond_doubt, one_by_one, plain
+from ...commands.setup import one_by_one
 from ...events import common, inputs, table
 from ...events.inputs import Input
 from ...events.sheets import HouseRules
 from ..decider.decide import set_up_of
 from ..decider.evolve import opening
-from ..decider.setup import SetUp
 from ..decider.state import DuelState
 from ..notation.comments import write_comment
-from ..notation.exported import NOTATION, SEALED
+from ..notation.exported import SEALED
+from ..notation.head import write_head
 from ..notation.lines import write_line
 from ..queries.comments import comments_on
 from ..queries.position import position
@@ -29,46 +27,6 @@ from ..repository.provenance import provenance
 from ..secrecy.seat_view import SeatView, Seen
 
 _AMENDED = "# That undo is an amendment: the corrected input follows, and then the later ones that still fit."
-
-
-def _keys(values: Mapping[str, Any], keys: Mapping[str, Key]) -> dict[str, Any]:
-    # TOML has no null.
-    return {
-        k: "none" if v is None else v
-        for k, v in values.items()
-        if v is not None or keys[k].default is not None
-    }
-
-
-def write_head(set_up: SetUp, version: int | None = None, *, in_full: bool = True) -> str:
-    """With every value in full, so that the file means the same after a default changes.
-
-    Else the sheets leave out what follows from their other keys.
-    """
-    ruleset = set_up.ruleset
-    usual = "seeded" if set_up.seeded else "table"
-    top = {
-        "ruleset": ruleset.name,
-        "rules_version": version,
-        "notation": version and NOTATION,
-        "title": set_up.title,
-        "dice": usual,
-        "words": set_up.words,
-        "seed": set_up.seed,
-        "fork_of": set_up.fork_of,
-        "simulated": set_up.simulated,
-    }
-    parts = [
-        tomli_w.dumps({key: value for key, value in top.items() if value})
-        + (f"known_dice = {list(set_up.known_dice)}\n" if set_up.known_dice else ""),
-        "[house_rules]\n" + tomli_w.dumps(_keys(plain(set_up.rules), keys_of(ruleset.house_rules))),
-    ]
-    for sheet in set_up.sheets:
-        own = {"dice": "table"} if set_up.seeded and sheet.name not in set_up.seeded else {}
-        values = beyond_doubt(ruleset, plain(sheet)) if in_full else as_typed(ruleset, sheet)
-        parts.append("[[fighters]]\n" + tomli_w.dumps(_keys(values, keys_of(ruleset.sheet)) | own))
-    parts += (tomli_w.dumps({k: v}) for k, v in {"wounds": set_up.wounds, "bots": set_up.bots}.items() if v)
-    return "\n".join([*parts, "---\n"])
 
 
 def _fork_rulings(ruleset: RuleSet[Any], rules: HouseRules, seen: Seen) -> Iterator[Input]:

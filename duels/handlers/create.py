@@ -12,9 +12,9 @@ from ...store.backend import IMPORTS, NAMES
 from ...store.notifications import note_imported
 from ..decider.dice import commitment_of
 from ..decider.setup import SetUp
-from ..formats import jsonl
 from ..notation.duelfile import DuelFile, read_duel_file
 from ..queries.position import Position
+from ..repository import jsonl
 from ..repository.repository import Repository
 from ..repository.unit_of_work import UnitOfWork
 from ..secrecy import holdings

@@ -22,7 +22,7 @@ from ...store.fighters import latest_duel_of
 from ..decider.decide import set_up_of
 from ..decider.registry import get_ruleset, ruleset_names
 from ..decider.setup import SetUp
-from ..formats.transcript import write_head
+from ..notation.head import write_head
 from ..notation.printed import with_blocks
 from ..notation.roster import READY_MADE, Entrant, is_ready_made, ready_made, set_up, sheet_of, typed_sheet
 from ..notation.text import storable

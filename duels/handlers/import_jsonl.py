@@ -18,11 +18,11 @@ from ...store.transaction import Transaction
 from ..audit.exported import audit_export
 from ..decider.dice import commitment_of
 from ..decider.registry import get_ruleset
-from ..formats.jsonl import Copy
 from ..notation.lines import write_line
 from ..queries.position import Position, position
 from ..repository.cache import StateCache
 from ..repository.codec import decode_input, decode_opened
+from ..repository.jsonl import Copy
 from ..repository.repository import Repository
 from ..repository.stream import Stream
 from ..repository.unit_of_work import UnitOfWork

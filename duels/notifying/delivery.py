@@ -11,10 +11,10 @@ from itertools import islice
 from ...errors import DuellogError, StoreError, located
 from ...store import derived, notifications, sequence
 from ...store.notifications import ADDRESSES, Stored
-from ..queries.follow import PAGE
 from ..queries.turns import Run, runs
 from ..repository.provenance import provenance
 from ..repository.repository import Repository
+from ..subscriptions.follow import PAGE
 from .addresses import PAUSED
 from .receiver import Receiver
 

@@ -6,7 +6,7 @@ from litestar import get
 from litestar.params import HeaderParameter, QueryParameter
 from litestar.response import Stream
 
-from ...duels.queries.follow import Follower
+from ...duels.subscriptions.follow import Follower
 from ...errors import MalformedInput, quote
 from ..auth import OWNER_ONLY, Call
 

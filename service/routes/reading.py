@@ -14,7 +14,7 @@ from msgspec import Raw
 from ...api import DuelLog
 from ...duels.audit.report import Audit
 from ...duels.formats.export import read_format, read_options
-from ...duels.handlers.exporting import Tree, exported, spooled, to_chart
+from ...duels.formats.exporting import Tree, exported, spooled, to_chart
 from ...duels.queries.diff import Diff
 from ...duels.queries.position import Choice, Position, Sheets
 from ...duels.queries.replay import Step

@@ -11,7 +11,7 @@ from msgspec import json
 
 from duellog import IllegalMove, MalformedInput, NotFound, StoreError
 from duellog.duels.handlers.submit import Command, decide
-from duellog.duels.queries import follow
+from duellog.duels.subscriptions import follow
 from duellog.events import Forked, Opened
 from duellog.events.heroic import Wounded
 from support.cli import ok, run

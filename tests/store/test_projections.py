@@ -10,7 +10,7 @@ import pytest
 from sqlalchemy import Column, Integer, MetaData, Table, Text, text
 
 from duellog import Conflict, IllegalMove, MalformedInput, Projection, ProjectionError
-from duellog.duels.queries import follow
+from duellog.duels.subscriptions import follow
 from support.cli import ok, run
 from support.faults import SEED, size, start
 from support.refusals import refusal

@@ -82,7 +82,7 @@ def test_a_step_with_megabytes_of_comments_comes_back(log, other_log):
 
 def test_the_html_has_every_line_with_its_comments(log, family, monkeypatch):
     # Charts take seconds, so the browser's test has them, on a shorter duel.
-    monkeypatch.setattr("duellog.duels.handlers.exporting.MOST_CHARTS", 0)
+    monkeypatch.setattr("duellog.duels.formats.exporting.MOST_CHARTS", 0)
     data = built_in(log.export("koll", "html", tree=True))
     lines = data["lines"] | {family[0].id: data}
     assert [each["id"] for each in data["family"]] == [each.id for each in family]

@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from ...errors import DuellogError
 from ..audit.stored import audit_stored
-from ..formats import export, html, jsonl_family
 from ..repository.repository import Repository
 from ..secrecy.family import variations
 from ..secrecy.seat_view import SeatView
+from . import export, html, jsonl_family
 
 _IN_MEMORY = 500_000
 #: A chart takes seconds, and a family may have a thousand lines.

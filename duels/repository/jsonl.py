@@ -16,7 +16,7 @@ from ...store.record import FORMAT, NO_HASH, Record
 from ..decider.dice import commitment_of
 from ..notation.comments import Kind
 from ..notation.text import FENCE
-from ..repository.codec import encode
+from .codec import encode
 
 _OneLine = Annotated[str, Meta(pattern="^[^\0-\x1f]{1,200}\\Z")]
 _Number = Annotated[int, Meta(ge=0, lt=2**31)]

@@ -6,19 +6,19 @@ from functools import partial
 from ...errors import MalformedInput, NotFound, placed
 from ...events import limits
 from ..audit.exported import audit_export, chain_of
-from ..formats import jsonl
+from ..handlers.conclude import with_notices
+from ..handlers.playing_files import play_file
 from ..notation.duelfile import DuelFile, read_duel_file
 from ..notation.text import opened
 from ..queries.position import Position, position
 from ..queries.replay import Step, replay
+from ..repository import jsonl
 from ..repository.cache import StateCache
 from ..repository.codec import decode_table_events
 from ..repository.outline import commitment_in
 from ..repository.unit_of_work import UnitOfWork
 from ..repository.unstored import NO_STORE, Unstored
 from ..secrecy.seat_view import SeatView
-from .conclude import with_notices
-from .playing_files import play_file
 
 
 class OpenFile:

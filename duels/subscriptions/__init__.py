@@ -1,0 +1,1 @@
+"""What follows the whole store, in the order of its sequence numbers."""
