@@ -12,6 +12,7 @@ import pytest
 from duellog import DuelLog, StoreError
 from duellog.store import copies, log, schema, sqlite, tables
 from duellog.store.database import Store
+from duellog.store.migrations import schema_3
 from support.cli import ok
 from support.faults import start
 from support.refusals import refusal
@@ -108,7 +109,7 @@ def open_and_die(database, module, name):
 def test_one_that_is_killed_changes_nothing_and_leaves_one_copy(older, release, tmp_path):
     before = older.dump(SCHEMA_1)
     copying = [] if older.server else [(copies, "copy_pages"), (copies, "put_in_place")]
-    for after in (*copying, (schema, "create"), (schema, "migrate"), *copying[:1]):
+    for after in (*copying, (schema_3, "create"), (schema, "migrate"), *copying[:1]):
         (process := start(open_and_die, older, *after)).join(60)
         assert process.exitcode == -9 and older.dump(SCHEMA_1) == before
     with older.open() as opened:
