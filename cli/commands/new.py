@@ -52,12 +52,13 @@ def _head(
 
 def _typed(stored: "Repository", ruleset: "RuleSet[Any]", typed: list[str]) -> "list[Keys]":
     from ...duels.handlers.entering import typed_entrant
-    from ...duels.notation.printed import typed_blocks, with_its_name
+    from ...duels.notation.printed import with_its_name
+    from ...duels.notation.roster import read_reference, typed_blocks
 
     fighters = []
     for each in typed:
         printed = [with_its_name(ruleset, block) for block in typed_blocks(ruleset, each) or ()]
-        fighters += printed or [typed_entrant(stored, ruleset, each)]
+        fighters += printed or [typed_entrant(stored, ruleset, read_reference(each, files=True))]
     return fighters
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from ...commands.names import name_key, read_name
@@ -10,7 +11,7 @@ from ...commands.settings import Key, key_of, keys_of
 from ...commands.setup import drafted, read_sheet
 from ...duels.decider.registry import get_ruleset, ruleset_names
 from ...duels.handlers import entering
-from ...duels.notation.printed import typed_blocks
+from ...duels.notation.roster import Reference, read_reference, typed_blocks
 from ...duels.repository.repository import Repository
 from ...errors import DuellogError, MalformedInput, quote
 from ...events.inputs import DiceMode
@@ -68,25 +69,26 @@ def _which(ways: dict[str, str], answer: str) -> str:
     return found[0]
 
 
-def _known(stored: Repository, ruleset: RuleSet[Any], answer: str, wounded: bool) -> Keys:
+def _known(stored: Repository, ruleset: RuleSet[Any], reference: Reference, wounded: bool) -> Keys:
     try:
-        return entering.typed_entrant(stored, ruleset, answer, wounded=wounded)
+        return entering.typed_entrant(stored, ruleset, reference, wounded=wounded)
     except entering.TwoFighters as doubt:
         # A script cannot know that it will be asked, and its next lines answer other questions.
         if not sys.stdin.isatty():
             raise DuellogError(str(doubt)) from None
         complain(doubt.cause)
         way = ask(f"  Which ({listed(doubt.ways, 'or')})", partial(_which, doubt.ways))
-        return entering.typed_entrant(stored, ruleset, "".join(answer.rpartition("=")[:2]) + way)
+        return entering.typed_entrant(stored, ruleset, Reference(reference.name, way))
 
 
-def _entrant(stored: Repository, ruleset: RuleSet[Any], answer: str, wounded: bool) -> Keys | None:
+def _entrant(stored: Repository, ruleset: RuleSet[Any], reference: Reference, wounded: bool) -> Keys | None:
     """None for a new name, or for `NAME=new`."""
-    if name_key(answer).replace(" ", "").endswith("=new"):
+    name, answer = reference
+    if name and name_key(str(answer)) == "new":
         return None
     offered = {name_key(sheet["name"]) for sheet in ruleset.ready_made}
-    if name_key(answer) in offered or "=" in answer or "@" in answer or answer.endswith(".toml"):
-        return _known(stored, ruleset, answer, wounded)
+    if name or isinstance(answer, Path) or "@" in answer or name_key(answer) in offered:
+        return _known(stored, ruleset, reference, wounded)
     if not (duel := entering.latest_duel(stored, ruleset, read_name(answer))):
         return None
     # A script cannot know what is stored, and its next lines are the sheet.
@@ -94,7 +96,7 @@ def _entrant(stored: Repository, ruleset: RuleSet[Any], answer: str, wounded: bo
         complain(f"This is a new sheet. The stored one is {answer}@{duel}.")
         return None
     complain(f"That is the stored fighter. To type another sheet, answer {answer}=new.")
-    return entering.typed_entrant(stored, ruleset, f"{answer}@{duel}")
+    return entering.typed_entrant(stored, ruleset, Reference("", f"{answer}@{duel}"))
 
 
 def _yes_or_no(answer: str) -> bool:
@@ -130,8 +132,9 @@ def _fighter(stored: Repository, ruleset: RuleSet[Any], others: list[Keys], woun
             return pasted(ruleset, printed_fighters(ruleset, whole(str(start))), others)
 
     def read_one(answer: str) -> Keys:
-        known = _entrant(stored, ruleset, answer, wounded)
-        sheet = known or {"name": read_name(answer.rpartition("=")[0] or answer)}
+        reference = read_reference(answer, files=True)
+        known = _entrant(stored, ruleset, reference, wounded)
+        sheet = known or {"name": read_name(reference.name or answer)}
         if any(name_key(other["name"]) == name_key(sheet["name"]) for other in others):
             raise MalformedInput(f"{quote(sheet['name'])} is here already.", f"Rename one: Other={answer}")
         sheet = known or _own_sheet(ruleset, sheet["name"])

@@ -1,8 +1,7 @@
 """Sets a duel up with what the log holds already: stored fighters, their wounds, or a whole earlier duel."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -15,7 +14,6 @@ from ...commands.settings import flatten, key_of, plain_key
 from ...commands.setup import as_typed, plain, read_sheet
 from ...commands.wounds import check_kept, read_wounds, wounds_of
 from ...errors import Damaged, MalformedInput, NotFound, expect_type, quote
-from ...events import limits
 from ...projections.narration import listed, wounds_in_words, written
 from ...statblocks.readings import changed_sheet, sheet_notices
 from ...store.fighters import latest_duel_of
@@ -24,7 +22,18 @@ from ..decider.registry import get_ruleset, ruleset_names
 from ..decider.setup import SetUp
 from ..notation.head import write_head
 from ..notation.printed import with_blocks
-from ..notation.roster import READY_MADE, Entrant, is_ready_made, ready_made, set_up, sheet_of, typed_sheet
+from ..notation.roster import (
+    READY_MADE,
+    Entrant,
+    Reference,
+    fighter_and_duel,
+    is_ready_made,
+    named_sheet_file,
+    read_reference,
+    ready_made,
+    set_up,
+    sheet_of,
+)
 from ..notation.text import storable
 from ..queries.position import Position
 from ..repository.provenance import is_sweeps_title
@@ -47,23 +56,14 @@ class Named(Struct, frozen=True):
     unfinished: bool = False
 
 
-def as_reference(typed: str) -> Keys | None:
-    """`Kay=Aldric@bridge` as a sheet. None for text that cannot be a fighter's name."""
-    who, at, duel = typed.partition("@")
-    name, _, source = who.rpartition("=")
-    if len(source) > limits.NAME or "\n" in typed.strip() or ":" in source:
-        return None
-    return {FROM: source + at + duel} | ({"name": name} if name else {})
-
-
 def named(repository: Repository, ruleset: RuleSet[Any], typed: object, *, wounded: bool = False) -> Named:
     """`NAME@DUEL`, `NAME@ready-made`, or a plain name. A whole name wins over the start of one."""
     if not isinstance(typed, str):
         raise MalformedInput(f"{FROM} cannot be {quote(typed)}.", "It takes a name, or NAME@DUEL.")
-    name, at, duel = (part.strip() for part in storable(typed).partition("@"))
+    name, duel = fighter_and_duel(storable(typed))
     if is_ready_made(typed):
         return Named(ready_made(ruleset, typed))
-    if at:
+    if duel is not None:
         return _in_duel(repository, ruleset, name, duel)
     stored = latest_duel(repository, ruleset, name)
     if stored and all(name_key(each["name"]) != name_key(name) for each in ruleset.ready_made):
@@ -128,23 +128,13 @@ def _in_duel(repository: Repository, ruleset: RuleSet[Any], typed: str, duel: st
 
 
 def typed_entrant(
-    repository: Repository, ruleset: RuleSet[Any], typed: str, *, wounded: bool = False
+    repository: Repository, ruleset: RuleSet[Any], reference: Reference, *, wounded: bool = False
 ) -> Keys:
-    """A fighter from the command line, where plain text may also name a file. It has its `name`."""
-    reference = as_reference(typed)
-    if reference is None or _is_file(reference[FROM]) or os.path.isfile(typed):
-        return typed_sheet(ruleset, typed)
-    try:
-        found = named(repository, ruleset, reference[FROM], wounded=wounded)
-    except NotFound:
-        with suppress(NotFound):
-            return typed_sheet(ruleset, typed)
-        raise
-    return reference | {"name": read_name(reference.get("name", found.sheet["name"]))}
-
-
-def _is_file(typed: str) -> bool:
-    return os.path.isfile(typed) or ("@" not in typed and typed.lower().endswith((".toml", ".txt")))
+    """A fighter from the command line, with their `name`."""
+    if isinstance(reference.source, Path):
+        return named_sheet_file(ruleset, reference.source, reference.changes)
+    found = named(repository, ruleset, reference.source, wounded=wounded)
+    return {FROM: reference.source, "name": read_name(reference.name or found.sheet["name"])}
 
 
 def rematch_of(repository: Repository, duel: str) -> Keys:
@@ -194,14 +184,9 @@ class _Entry(Struct, frozen=True):
 
 
 def _entry(repository: Repository, ruleset: RuleSet[Any], entrant: Entrant, wounded: bool) -> _Entry:
-    if isinstance(entrant, str) and (reference := as_reference(entrant)):
-        try:
-            return _entry(repository, ruleset, reference, wounded)
-        except NotFound:
-            # It may still be text that the rule set reads.
-            with suppress(NotFound):
-                return _Entry(sheet_of(ruleset, entrant))
-            raise
+    if isinstance(entrant, str):
+        reference = read_reference(entrant)
+        entrant = {FROM: reference.source} | reference.changes
     keys = sheet_of(ruleset, entrant)
     if not isinstance(keys, Mapping) or FROM not in keys:
         return _Entry(keys)

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from ...commands.ruleset import Keys, RuleSet
@@ -39,18 +38,6 @@ def blocks_of(ruleset: RuleSet[Any], entrant: object) -> list[Keys] | None:
 
 def with_blocks(ruleset: RuleSet[Any], entrants: Iterable[Any]) -> list[Any]:
     return [each for entrant in entrants for each in blocks_of(ruleset, entrant) or [entrant]]
-
-
-def typed_blocks(ruleset: RuleSet[Any], typed: str) -> list[Keys] | None:
-    """From the command line, where text may name a file, and `Kay=FILE` renames its fighter."""
-    name, _, source = ("", "", typed) if os.path.exists(typed) else typed.partition("=")
-    if not os.path.isfile(source):
-        is_path = typed.lower().endswith((".toml", ".txt", ".md"))
-        return None if is_path else blocks_of(ruleset, typed)
-    found = blocks_of(ruleset, Path(source))
-    if found and name and len(found) > 1:
-        raise MalformedInput(f"It has {len(found)} stat blocks, so one name will not do.").at(source)
-    return [found[0] | {"name": name}] if found and name else found
 
 
 def with_its_name(ruleset: RuleSet[Any], fighter: Mapping[str, Any]) -> Keys:

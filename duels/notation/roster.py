@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import json
 
@@ -24,6 +24,7 @@ from .text import read_file
 Entrant = Mapping[str, Any] | str | os.PathLike[str]
 #: `Koll@ready-made` is never a stored Koll.
 READY_MADE = "ready-made"
+_FILE_ENDINGS = (".toml", ".txt", ".md")
 
 
 def ruleset_or_file(source: str | os.PathLike[str]) -> RuleSet[Any] | DuelFile:
@@ -42,12 +43,44 @@ def ruleset_or_file(source: str | os.PathLike[str]) -> RuleSet[Any] | DuelFile:
         raise
 
 
-def is_ready_made(typed: str) -> bool:
-    return plain_word(typed.partition("@")[2]) == plain_word(READY_MADE)
+class Reference(NamedTuple):
+    """`Kay=Knight@duel` or `Kay=FILE`: the name that a fighter enters under, and where their sheet is."""
+
+    #: Empty, to keep the sheet's own.
+    name: str
+    source: str | Path
+
+    @property
+    def changes(self) -> Keys:
+        return {"name": self.name} if self.name else {}
+
+
+def read_reference(typed: str, *, files: bool = False) -> Reference:
+    """Only the command line may pass `files`: elsewhere, text must never open one."""
+    # A name and a path may both hold `=`, so a file that exists decides where they part.
+    parts = typed.split("=") if files else []
+    for index in range(len(parts)):
+        if os.path.isfile(path := "=".join(parts[index:])):
+            return Reference("=".join(parts[:index]), Path(path))
+    who, at, duel = typed.partition("@")
+    name, _, fighter = who.rpartition("=")
+    if files and not at and fighter.lower().endswith(_FILE_ENDINGS):
+        return Reference(name, Path(fighter))
+    return Reference(name, fighter + at + duel)
+
+
+def fighter_and_duel(source: str) -> tuple[str, str | None]:
+    """The two halves of `Knight@duel`."""
+    fighter, at, duel = source.partition("@")
+    return fighter.strip(), duel.strip() if at else None
+
+
+def is_ready_made(source: str) -> bool:
+    return plain_word(fighter_and_duel(source)[1] or "") == plain_word(READY_MADE)
 
 
 def ready_made(ruleset: RuleSet[Any], typed: str) -> Keys:
-    typed = typed.partition("@")[0] if is_ready_made(typed) else typed
+    typed = fighter_and_duel(typed)[0] if is_ready_made(typed) else typed
     sheets = {sheet["name"]: sheet for sheet in ruleset.ready_made}
     try:
         return json.decode(json.encode(sheets[find_name(typed, list(sheets))]), type=dict[str, Any])
@@ -70,16 +103,10 @@ def sheet_file(ruleset: RuleSet[Any], path: os.PathLike[str]) -> Keys:
     return keys
 
 
-def _renamed(typed: str) -> tuple[str, Keys]:
-    """`Kay=Knight` is the Knight, with a change of name."""
-    name, _, source = typed.rpartition("=")
-    return source, {"name": name} if name else {}
-
-
 def sheet_of(ruleset: RuleSet[Any], entrant: Entrant) -> Mapping[str, Any]:
     if isinstance(entrant, str):
-        source, change = _renamed(entrant)
-        return ready_made(ruleset, source) | change
+        reference = read_reference(entrant)
+        return ready_made(ruleset, str(reference.source)) | reference.changes
     return sheet_file(ruleset, entrant) if isinstance(entrant, os.PathLike) else entrant
 
 
@@ -104,11 +131,19 @@ def set_up(
     return read_setup(head | {"house_rules": house_rules or {}, "seed": seed or ""})
 
 
-def typed_sheet(ruleset: RuleSet[Any], typed: str) -> Keys:
-    """A fighter from the command line, the only place where plain text may name a sheet file."""
-    source, change = (typed, {}) if os.path.exists(typed) else _renamed(typed)
-    from_file = os.path.isfile(source) or source.endswith((".toml", ".txt"))
-    keys = sheet_file(ruleset, Path(source)) if from_file else ready_made(ruleset, source)
-    sheet = {plain_word(key): value for key, value in keys.items()} | change
-    with placed(source if from_file else None):
+def typed_blocks(ruleset: RuleSet[Any], typed: str) -> list[Keys] | None:
+    """The stat blocks in a command line's text, or in the file that it names. None if it means a sheet."""
+    reference = read_reference(typed, files=True)
+    if not isinstance(path := reference.source, Path):
+        return blocks_of(ruleset, typed)
+    found = blocks_of(ruleset, path)
+    if found and reference.name and len(found) > 1:
+        raise MalformedInput(f"It has {len(found)} stat blocks, so one name will not do.").at(str(path))
+    return found and [each | reference.changes for each in found]
+
+
+def named_sheet_file(ruleset: RuleSet[Any], path: Path, changes: Keys) -> Keys:
+    """With the changes, and with its `name` as the duel will have it."""
+    sheet = {plain_word(key): value for key, value in sheet_file(ruleset, path).items()} | changes
+    with placed(str(path)):
         return sheet | {"name": read_sheet(ruleset, {k: v for k, v in sheet.items() if k != "dice"}).name}

@@ -47,6 +47,15 @@ def test_the_command_line_refuses_what_is_unclear_with_the_way_to_answer(log):
     assert (eel["ac"], eel["damage"]) == (12, "1d6+1")
 
 
+def test_a_file_is_found_whatever_its_name_holds_and_a_lost_one_is_reported(folder):
+    (folder / "me@a=b.txt").write_text(HEROIC.split("\n\n")[0])
+    (folder / "me@c=d").write_text(ok("rules", "heroic", "--sheet", "Knight").out)
+    made = ok("new", "heroic", "me@a=b.txt", "A=B=me@a=b.txt", "me@c=d", "Kay=me@c=d", "--json").json
+    assert list(made["fighters"]) == ["Fen Brute", "A=B", "Knight", "Kay"]
+    for lost in ("lost.txt", "lost.md", "lost.TOML"):
+        assert f"{lost}: Cannot read it" in run("new", "heroic", f"Kay={lost}", "Koll").err
+
+
 def test_the_library_takes_answers_as_keys_beside_the_block(log):
     assert "such as ac=7 or dac=7; and damage=…" in refusal(
         MalformedInput, log.new, "heroic", [UNCLEAR, "Koll"]
