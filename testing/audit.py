@@ -17,9 +17,9 @@ from ..errors import Forbidden, quote
 from ..events.inputs import REFEREE, FighterInput
 from ..store.chain import Problem, check_chain
 from ..store.record import Record
+from .laws.claim_warnings import detached, vacuous
 from .laws.claims import Claims, ClaimWarning, misdirected, read_claims, why_unasked
 from .laws.general import explain
-from .laws.scrutiny import detached, idle
 
 
 class Auditor:
@@ -31,7 +31,7 @@ class Auditor:
         self._unasked = {
             at: "no duel could be judged" for at, e in enumerate(self._claims) if not e.sometimes
         }
-        for warning in filter(None, map(idle, self._claims)):
+        for warning in filter(None, map(vacuous, self._claims)):
             warnings.warn(warning, ClaimWarning, stacklevel=3)
 
     def stored(self, repository: Repository, audit: Audit) -> Audit:

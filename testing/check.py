@@ -11,9 +11,9 @@ from ..errors import MalformedInput
 from ..processes import worker_count
 from .laws.claims import Claims, ClaimWarning, read_claims
 from .report import Report
-from .search.kept import Keeper
 from .search.plan import Plan
 from .search.run import Search
+from .search.saved_failures import SavedFailures
 from .targets import Target, start_of
 
 
@@ -57,14 +57,14 @@ def check(
         raise MalformedInput("Steps that were already played fix the house rules, so those cannot be drawn.")
     seed = secrets.randbelow(10**6) if seed is None else seed
     search = Search(Plan(case, seed, read_claims(invariants), vary_rules, rulings, guided), seconds)
-    report, keeper = search.report, Keeper(search) if keep else None
-    if keeper and (failure := keeper.recall()):
+    report, saved = search.report, SavedFailures(search) if keep else None
+    if saved and (failure := saved.retry()):
         report.failure, report.kept = failure, True
     else:
         most = most_examples(examples, seconds)
         search.run(most, min(count, most or count), progress)
-        if keeper and report.failure and report.failure.recurs:
-            keeper.keep(report.failure)
+        if saved and report.failure and report.failure.recurs:
+            saved.save(report.failure)
     for warning in report.warnings:
         warnings.warn(warning, ClaimWarning, stacklevel=2)
     return report

@@ -81,13 +81,13 @@ def audit(
 
 
 def _claims(context: typer.Context, files: list[Path]) -> list["Invariant"]:
+    from ...testing.laws.claim_warnings import vacuous
     from ...testing.laws.claims import ClaimWarning, read_claims
-    from ...testing.laws.scrutiny import idle
 
     claims = read_claims(files)
     # Once here, and not again for each duel.
     context.with_resource(warnings.catch_warnings(action="ignore", category=ClaimWarning))
-    for warning in filter(None, map(idle, claims)):
+    for warning in filter(None, map(vacuous, claims)):
         complain(f"Warning: {warning}")
     return claims
 

@@ -9,7 +9,7 @@ import typer
 from ...duels.notation.shell import command_line
 from ...errors import NotFound
 from ..common import Json, given_db
-from ..render.output import Line, emit, line, say
+from ..render.output import StyledLine, emit, line, say
 
 if TYPE_CHECKING:
     from ...api import DuelLog
@@ -29,7 +29,7 @@ def _free(log: "DuelLog", name: str) -> str:
     return candidate
 
 
-def _scene(why: str, words: Iterable[object], result: Iterable[Line]) -> list[Line]:
+def _scene(why: str, words: Iterable[object], result: Iterable[StyledLine]) -> list[StyledLine]:
     typed = command_line(*words)
     reason = [line((why, "italic"), margin="# ")] if why else []
     return [*reason, line((typed, "bold green"), margin="$ "), *result, line()]

@@ -20,7 +20,7 @@ from ..common import (
     open_log,
     sheet_changes,
 )
-from ..render.output import Line, complain, counted, emit, line, say
+from ..render.output import StyledLine, complain, counted, emit, line, say
 from ..system import matching_files
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from ...duels.queries.position import Position
 
 
-def imported(source: str, position: "Position") -> Line:
+def imported(source: str, position: "Position") -> StyledLine:
     from ...duels.secrecy.holdings import PRIVATE
     from ..render.telling import label, verdict
 
@@ -118,7 +118,7 @@ def do(
     say(*board(position), *standing_orders(log.orders(position.id, seat=seat)))
 
 
-def forked(log: "DuelLog", position: "Position", at: int) -> list[Line]:
+def forked(log: "DuelLog", position: "Position", at: int) -> list[StyledLine]:
     from ..render.telling import board, followed, story
 
     steps = log.replay(position.id, first=at, last=at if position.followed else position.step)

@@ -3,7 +3,7 @@
 from ...commands.moves import split_target
 from ...duels.queries.position import Choice
 from ...projections.narration import listed
-from ..render.output import Line, Piece, line, table, text
+from ..render.output import Piece, StyledLine, line, table, text
 
 
 def numbered(choices: list[Choice]) -> dict[str, Choice]:
@@ -14,7 +14,7 @@ def numbered(choices: list[Choice]) -> dict[str, Choice]:
     return {str(number): each for number, each in enumerate(choices, 1)}
 
 
-def menu(choices: list[Choice]) -> list[Line]:
+def menu(choices: list[Choice]) -> list[StyledLine]:
     """A row a move. A cost and help that only repeat the row above are left out."""
     rows: list[list[Piece]] = []
     above = None
@@ -25,7 +25,7 @@ def menu(choices: list[Choice]) -> list[Line]:
     return table(rows, right=[0], indent=2)
 
 
-def short_menu(choices: list[Choice]) -> list[Line]:
+def short_menu(choices: list[Choice]) -> list[StyledLine]:
     """For a small terminal: a row a cost, and each move once, whomever it may be aimed at."""
     targets = dict.fromkeys(filter(None, (split_target(each.move)[1] for each in choices)))
     by_cost: dict[str, dict[str, str]] = {}

@@ -7,7 +7,7 @@ from prompt_toolkit.formatted_text import ANSI
 from rich.console import Console
 from rich.text import Text
 
-from ..render.output import Line, console, wrapped
+from ..render.output import StyledLine, console, wrapped
 
 
 @cache
@@ -15,7 +15,7 @@ def _painter() -> Console:
     return console(force_terminal=True, color_system="standard")
 
 
-def rows_of(lines: Iterable[Line], width: int) -> list[Text]:
+def rows_of(lines: Iterable[StyledLine], width: int) -> list[Text]:
     return list(wrapped(lines, _painter(), width))
 
 

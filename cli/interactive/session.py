@@ -19,7 +19,7 @@ from ...errors import Conflict, MalformedInput, OutOfTurn, Refusal, StoreError, 
 from ...events.inputs import REFEREE, SPECTATOR
 from ...projections.narration import listed
 from ..render import telling
-from ..render.output import Line, line, say, table
+from ..render.output import StyledLine, line, say, table
 from ..system import read_line
 from . import study
 from .menu import menu, numbered
@@ -44,10 +44,10 @@ class Question(Struct, frozen=True):
     """What the prompt shows. None of it stays on the screen."""
 
     fighter: str
-    board: list[Line]
+    board: list[StyledLine]
     choices: list[Choice]
     #: Why the last line was refused.
-    notice: list[Line]
+    notice: list[StyledLine]
     #: Other words to complete.
     words: list[str]
     history: list[str]
@@ -86,7 +86,7 @@ class Session:
         self._heard: list[Comment] | None = None
         self._told = max(self.position.step - _RECAP, -1)
         self._history: list[str] = []
-        self._notice: list[Line] = []
+        self._notice: list[StyledLine] = []
         #: The fighter who has asked to look, and the step at which they did.
         self._looking: tuple[str, int] | None = None
 

@@ -8,7 +8,7 @@ from ...errors import MalformedInput
 from ...events.inputs import REFEREE, SPECTATOR
 from ..render import telling
 from ..render.odds import odds_lines
-from ..render.output import Line, line, say
+from ..render.output import StyledLine, line, say
 from ..render.reference import sheets_in_force
 from ..render.studying import amendment
 
@@ -31,7 +31,7 @@ class Study:
         self._confirm: Callable[[], None] | None = None
 
     @property
-    def notice(self) -> list[Line]:
+    def notice(self) -> list[StyledLine]:
         return [line(("Type yes to amend it. Anything else leaves it.", "yellow"))] * bool(self._confirm)
 
     def answers(self, typed: str) -> bool:

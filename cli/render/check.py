@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...testing import Failure, Report
-from .output import Line, counted, line
+from .output import StyledLine, counted, line
 
 
-def nothing_broken(report: Report) -> Iterator[Line]:
+def nothing_broken(report: Report) -> Iterator[StyledLine]:
     for name, why in report.unchecked.items():
         yield line(("NEVER CHECKED: ", "bold red"), (name, "bold"), f", since {why}.")
     extent = f"{counted(report.duels, 'duel')} and {counted(report.steps, 'step')}"
@@ -29,7 +29,7 @@ def nothing_broken(report: Report) -> Iterator[Line]:
     yield from _coverage("Events", report.events)
 
 
-def _extent(report: Report) -> Iterator[Line]:
+def _extent(report: Report) -> Iterator[StyledLine]:
     states = ("" if report.states_exact else "about ") + counted(report.states, "distinct state")
     if report.exhausted:
         yield line(f"It saw {states}, which is all that there are, and tried every input in each.")
@@ -48,7 +48,7 @@ def _extent(report: Report) -> Iterator[Line]:
         )
 
 
-def _sometimes(report: Report) -> Iterator[Line]:
+def _sometimes(report: Report) -> Iterator[StyledLine]:
     for name, example in report.sometimes.items():
         yield line()
         if example:
@@ -60,20 +60,20 @@ def _sometimes(report: Report) -> Iterator[Line]:
             yield line(("Never reached: ", "bold yellow"), name)
 
 
-def _coverage(what: str, counts: Counter[str]) -> Iterator[Line]:
+def _coverage(what: str, counts: Counter[str]) -> Iterator[StyledLine]:
     reached = [f"{name} ×{times:,}" for name, times in counts.most_common() if times]
     missed = [name for name, times in counts.items() if not times]
     yield line((f"{what} reached: ", "bold"), ", ".join(reached) or "none")
     yield line((f"{what} never reached: ", "bold yellow" if missed else "bold"), ", ".join(missed) or "none")
 
 
-def _inputs(text: str, start: int) -> Iterator[Line]:
+def _inputs(text: str, start: int) -> Iterator[StyledLine]:
     inputs = text.partition("\n---\n")[2].splitlines()[start:]
     shown = inputs if len(inputs) <= 40 else [*inputs[:20], "…", *inputs[-10:]]
     return (line(each, margin="  ") for each in shown)
 
 
-def failed(report: Report, failure: Failure) -> Iterator[Line]:
+def failed(report: Report, failure: Failure) -> Iterator[StyledLine]:
     yield line(("FAILED: " if failure.recurs else "UNRELIABLE: ", "bold red"), (failure.name, "bold"))
     if failure.message:
         yield line(failure.message, margin="  ")

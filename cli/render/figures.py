@@ -6,7 +6,7 @@ from ...duels.audit.report import Audit
 from ...duels.audit.tallies import Amended
 from ...duels.queries.stats import Stats
 from ...projections.statistics import FighterStats, Rate
-from .output import Line, counted, line, table
+from .output import StyledLine, counted, line, table
 from .telling import colours, moment
 
 _VERDICTS = {
@@ -33,7 +33,7 @@ def _attempts(own: FighterStats) -> Iterator[tuple[str, Rate]]:
             yield from ((f"  as {move}", part) for move, part in moves.items())
 
 
-def statistics(stats: Stats) -> Iterator[Line]:
+def statistics(stats: Stats) -> Iterator[StyledLine]:
     colour = colours(stats.fighters)
     for index, (name, own) in enumerate(stats.fighters.items()):
         if index:
@@ -58,7 +58,7 @@ def _runs(steps: list[int]) -> str:
     return ", ".join(str(a) if a == b else f"{a} to {b}" for a, b in runs)
 
 
-def findings(report: Audit, name: str, *, dice: bool = False) -> Iterator[Line]:
+def findings(report: Audit, name: str, *, dice: bool = False) -> Iterator[StyledLine]:
     says, style = _VERDICTS[report.verdict]
     where = "" if report.bad_step is None else f" at step {report.bad_step}"
     rest = {
@@ -109,7 +109,7 @@ def _aside(typed: str, author: str, undone: bool) -> str:
     return ("" if typed.startswith(f"{author}:") else f" [by {author}]") + " [undone]" * undone
 
 
-def _dice(report: Audit) -> Iterator[Line]:
+def _dice(report: Audit) -> Iterator[StyledLine]:
     if not report.rolls:
         yield line("No dice were rolled.")
         return

@@ -6,7 +6,7 @@ from ...analysis.reports.data import Chances, Interval
 from ...analysis.reports.results import MoveOdds, Odds
 from ...analysis.reports.wording import percent
 from ...duels.queries.position import Position
-from .output import Line, Piece, counted, line, table
+from .output import Piece, StyledLine, counted, line, table
 from .telling import colours, heading, verdict
 
 
@@ -14,13 +14,13 @@ def _with_interval(share: float, interval: Interval) -> list[Piece]:
     return [percent(share, 1), (f"{percent(interval[0], 1)} to {percent(interval[1], 1)}", "dim")]
 
 
-def unfinished(results: Sequence[Chances]) -> Iterator[Line]:
+def unfinished(results: Sequence[Chances]) -> Iterator[StyledLine]:
     if count := sum(each.unfinished for each in results):
         cut_short = "Where most were like that, fewer duels were played."
         yield line((f"{counted(count, 'duel')} would not end, and counted as drawn. {cut_short}", "yellow"))
 
 
-def odds_lines(odds: Odds, position: Position, rolls: dict[str, float], moves: bool) -> Iterator[Line]:
+def odds_lines(odds: Odds, position: Position, rolls: dict[str, float], moves: bool) -> Iterator[StyledLine]:
     yield heading(position)
     if position.outcome is not None:
         yield line(verdict(position.outcome), " For the odds at an earlier step, give --at STEP.")
@@ -50,7 +50,7 @@ def odds_lines(odds: Odds, position: Position, rolls: dict[str, float], moves: b
     yield from unfinished([odds, *odds.moves])
 
 
-def _ranked(name: str, moves: list[MoveOdds], colour: str) -> Iterator[Line]:
+def _ranked(name: str, moves: list[MoveOdds], colour: str) -> Iterator[StyledLine]:
     yield line((name, colour), "'s moves, best first. Where intervals overlap, the order may be chance.")
     rows = [[each.move, *_with_interval(each.win[name], each.interval[name])] for each in moves]
     yield from table(rows, ["", "wins", "95% interval"], right=[1], indent=2)

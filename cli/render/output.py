@@ -30,7 +30,7 @@ _NARROWEST = 16
 _PIECE = 2**20
 
 
-class Line(msgspec.Struct, frozen=True):
+class StyledLine(msgspec.Struct, frozen=True):
     """A terminal wraps `body` under itself. A pipe gets it whole."""
 
     body: Text
@@ -52,8 +52,8 @@ def text(*pieces: Piece) -> Text:
     return made
 
 
-def line(*pieces: Piece, margin: Piece = "") -> Line:
-    return Line(text(*pieces), text(margin))
+def line(*pieces: Piece, margin: Piece = "") -> StyledLine:
+    return StyledLine(text(*pieces), text(margin))
 
 
 def table(
@@ -62,7 +62,7 @@ def table(
     *,
     right: Sequence[int] = (),
     indent: int = 0,
-) -> list[Line]:
+) -> list[StyledLine]:
     """Columns, of which only the last wraps, so that no id or number is ever cut."""
     cells = [[text((each, "dim")) for each in headings]] if headings else []
     cells += [[text(cell) for cell in row] for row in rows]
@@ -75,13 +75,13 @@ def table(
                 cell.pad_left(gap)
             elif index < len(row) - 1:
                 cell.pad_right(gap)
-        lines.append(Line(row[-1], text(" " * indent, *(text(cell, "  ") for cell in row[:-1]))))
+        lines.append(StyledLine(row[-1], text(" " * indent, *(text(cell, "  ") for cell in row[:-1]))))
     return lines
 
 
 def wide_table(
     rows: Sequence[Sequence[Piece]], headings: Sequence[str], *, right: Sequence[int] = (), indent: int = 0
-) -> Iterator[Line]:
+) -> Iterator[StyledLine]:
     """For figures, which cannot wrap: columns that a terminal has no room for go in a further table."""
     room = (shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize) - indent
     widths = [max(text(cell).cell_len for cell in column) for column in zip(*rows, headings, strict=False)]
@@ -102,7 +102,7 @@ def console(*, stderr: bool = False, **options: Any) -> "Console":
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, **options)
 
 
-def wrapped(lines: Iterable[Line], screen: "Console", width: int) -> Iterator[Text]:
+def wrapped(lines: Iterable[StyledLine], screen: "Console", width: int) -> Iterator[Text]:
     for each in lines:
         margin, room = each.margin, width - each.margin.cell_len
         if room < min(_NARROWEST, cell_len(each.body.plain)):
@@ -118,7 +118,7 @@ def _trimmed(rows: Iterable[Text]) -> Iterator[Text]:
         yield row
 
 
-def say(*lines: Line | str) -> None:
+def say(*lines: StyledLine | str) -> None:
     whole = [line(each) if isinstance(each, str) else each for each in lines]
     if not sys.stdout.isatty():
         sys.stdout.write("".join(f"{each.plain}\n" for each in whole))

@@ -7,7 +7,7 @@ from ...commands.settings import flatten
 from ...duels.queries.position import Sheets
 from ...duels.queries.reference import KeyInfo, Rules
 from ...projections.narration import written
-from .output import Line, Piece, line, table, text
+from .output import Piece, StyledLine, line, table, text
 
 
 def _keys(values: dict[str, Any]) -> str:
@@ -16,11 +16,11 @@ def _keys(values: dict[str, Any]) -> str:
     )
 
 
-def sheet_rows(sheets: Iterable[dict[str, Any]]) -> list[Line]:
+def sheet_rows(sheets: Iterable[dict[str, Any]]) -> list[StyledLine]:
     return table([((sheet["name"], "bold"), _keys(flatten(sheet))) for sheet in sheets], indent=2)
 
 
-def sheets_in_force(sheets: Sheets, rules: Rules) -> Iterator[Line]:
+def sheets_in_force(sheets: Sheets, rules: Rules) -> Iterator[StyledLine]:
     usual = {info.key: written(info.default) for info in rules.house_rules}
     changed = {key: value for key, value in sheets.house_rules.items() if written(value) != usual.get(key)}
     changed = {key: value for key, value in changed.items() if value or key in usual}
@@ -36,7 +36,7 @@ def _default(info: KeyInfo) -> Piece:
     return "" if info.default in (None, "") else (f" = {written(info.default)}", "cyan")
 
 
-def _described(keys: Iterable[KeyInfo]) -> list[Line]:
+def _described(keys: Iterable[KeyInfo]) -> list[StyledLine]:
     rows = [
         (text(each.key, _default(each)), text(f"{each.help}; " if each.help else "", (each.takes, "dim")))
         for each in keys
@@ -52,12 +52,12 @@ def summary(rules: Rules) -> Piece:
     return f"{rules.title}, for {count}. {rules.credit}"
 
 
-def reference(rules: Rules) -> Iterator[Line]:
+def reference(rules: Rules) -> Iterator[StyledLine]:
     yield line((rules.name, "bold"), f" (version {rules.version}): ", summary(rules))
     moves = [
         (each.move, text((f"{each.cost}. " if each.cost else "", "cyan"), each.help)) for each in rules.moves
     ]
-    sections: dict[str, Iterable[Line]] = {
+    sections: dict[str, Iterable[StyledLine]] = {
         "Moves": table(moves, indent=2),
         "Sheet keys": _described([*rules.sheet, *rules.alternatives]),
         "House rules": _described(rules.house_rules),

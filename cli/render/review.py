@@ -21,7 +21,7 @@ from ...analysis.reports.wording import (
 )
 from ...analysis.simulation.intervals import margin
 from .odds import unfinished
-from .output import Line, Piece, counted, line, table
+from .output import Piece, StyledLine, counted, line, table
 from .telling import colours
 
 _BLOCKS, _PLAIN_BLOCKS = " ▁▂▃▄▅▆▇█┊─", " ___===##:-"
@@ -29,7 +29,7 @@ _AXIS = 6
 _WIDEST_STEP = 3
 
 
-def review_lines(review: Review, command: Callable[..., str], every_step: bool) -> Iterator[Line]:
+def review_lines(review: Review, command: Callable[..., str], every_step: bool) -> Iterator[StyledLine]:
     """`command` spells a command for the store that is in use."""
     steps = review.steps
     sides, colour = sides_shown(review.sides, steps), colours(review.luck)
@@ -70,7 +70,7 @@ def review_lines(review: Review, command: Callable[..., str], every_step: bool) 
     yield from unfinished(steps)
 
 
-def _chart(review: Review, name: str, colour: str, height: int) -> Iterator[Line]:
+def _chart(review: Review, name: str, colour: str, height: int) -> Iterator[StyledLine]:
     """Columns of eighth blocks. In a long duel, a column shows the last of the steps that it covers."""
     steps = review.steps
     room = max(shutil.get_terminal_size().columns - _AXIS - 1, 20)
@@ -105,7 +105,7 @@ def _causes(review: Review) -> list[str]:
     return [cause for cause in CAUSES if cause != "ruling" or ruled]
 
 
-def _totals(review: Review, sides: dict[str, str]) -> list[Line]:
+def _totals(review: Review, sides: dict[str, str]) -> list[StyledLine]:
     first, last, causes = review.steps[0], review.steps[-1], _causes(review)
     colour = colours(review.luck)
     rows: list[list[Piece]] = [
@@ -119,7 +119,7 @@ def _totals(review: Review, sides: dict[str, str]) -> list[Line]:
     return table(rows, ["", "start", *causes, "end"], right=range(1, 6), indent=2)
 
 
-def _mistakes(review: Review, command: Callable[..., str]) -> Iterator[Line]:
+def _mistakes(review: Review, command: Callable[..., str]) -> Iterator[StyledLine]:
     found = mistakes(review)
     yield line(("Mistakes", "bold"), (", worst first" * (len(found) > 1), "dim"))
     for step, mistake in found:
@@ -131,7 +131,7 @@ def _mistakes(review: Review, command: Callable[..., str]) -> Iterator[Line]:
         yield line(NO_MISTAKES, margin="  ")
 
 
-def _steps(review: Review, name: str) -> list[Line]:
+def _steps(review: Review, name: str) -> list[StyledLine]:
     causes = _causes(review)
     rows = [
         [

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from ...duels.handlers.amending import Amendment
-from .output import Line, counted, line
+from .output import StyledLine, counted, line
 from .telling import board, verdict
 
 
-def amendment(made: Amendment) -> Iterator[Line]:
+def amendment(made: Amendment) -> Iterator[StyledLine]:
     for change in made.changes:
         yield line((" ".join(change.was) or "(nothing)", "dim"), margin=(f"{change.step:3}  was  ", "red"))
         yield line(" ".join(change.now), margin=("     now  ", "green"))

@@ -10,7 +10,7 @@ from ...analysis.simulation.intervals import margin
 from ...commands.moves import is_disabled
 from ...projections.narration import listed
 from .odds import unfinished
-from .output import Line, Piece, counted, line, table, text, wide_table
+from .output import Piece, StyledLine, counted, line, table, text, wide_table
 from .telling import colours
 
 
@@ -22,7 +22,7 @@ def _share(share: Estimate) -> Piece:
     return _give_or_take(percent(share.value, 1), 100 * margin(share))
 
 
-def sweep_lines(sweep: Sweep) -> Iterator[Line]:
+def sweep_lines(sweep: Sweep) -> Iterator[StyledLine]:
     yield line((sweep.title or f"A sweep of the {sweep.ruleset} rules", "bold"))
     yield line(
         f"{counted(sweep.n, 'duel')} a cell, played by {playing(sweep.bots)} from seed {sweep.seed}. "
@@ -53,7 +53,7 @@ def sweep_lines(sweep: Sweep) -> Iterator[Line]:
     yield line(f"To store a duel, such as one that {result}, add: --store {cell.cell}:{number}")
 
 
-def _results(sweep: Sweep) -> Iterator[Line]:
+def _results(sweep: Sweep) -> Iterator[StyledLine]:
     sides, keys = sides_shown(sweep.sides, sweep.cells), list(sweep.cells[0].values)
     rows: list[list[Piece]] = []
     for cell in sweep.cells:
@@ -72,7 +72,7 @@ def _results(sweep: Sweep) -> Iterator[Line]:
     return wide_table(rows, headings, right=[0, *range(len(keys) + 1, len(headings))])
 
 
-def _worth(cells: Sequence[Cell]) -> Iterator[Line]:
+def _worth(cells: Sequence[Cell]) -> Iterator[StyledLine]:
     yield line((f"* {forbidden(cells[-1])}. What that is worth, in points of their chance to win:", "bold"))
     for whole, cell in pairwise(cells):
         for name, worth in cell.worth.items():
@@ -84,7 +84,7 @@ def _worth(cells: Sequence[Cell]) -> Iterator[Line]:
             yield line(f"{gap_in_points(worth, 1)} to {name}, who ", note, margin=f"  cell {whole.cell}  ")
 
 
-def _by_cell(cells: Sequence[Cell], totals: Sequence[Mapping[str, int]]) -> Iterator[Line]:
+def _by_cell(cells: Sequence[Cell], totals: Sequence[Mapping[str, int]]) -> Iterator[StyledLine]:
     """A row a move and a column a cell."""
     moves = dict.fromkeys(move for each in totals for move, total in each.items() if total)
     order = sorted(moves, key=lambda move: -sum(each.get(move, 0) for each in totals))

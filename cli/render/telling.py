@@ -14,7 +14,7 @@ from ...duels.secrecy.holdings import PRIVATE
 from ...events.inputs import REFEREE, SPECTATOR
 from ...projections.narration import listed, written
 from ...projections.state import Outcome
-from .output import Line, Piece, counted, line, table, text
+from .output import Piece, StyledLine, counted, line, table, text
 
 COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red", "bright_cyan", "bright_magenta")
 _NEW_ROUND = re.compile(r"Round \d+ begins")
@@ -43,46 +43,46 @@ def colours(names: Iterable[str]) -> dict[str, str]:
     return {name: COLOURS[index % len(COLOURS)] for index, name in enumerate(names)}
 
 
-def heading(position: Position) -> Line:
+def heading(position: Position) -> StyledLine:
     title = f": {position.title}" if position.title else ""
     where = f" · {position.ruleset} · round {position.round} · step {position.step}"
     return line((label(position) + title, "bold"), (where, "dim"))
 
 
-def fighters(position: Position) -> list[Line]:
+def fighters(position: Position) -> list[StyledLine]:
     colour = colours(position.fighters)
     return table(
         [((name, f"bold {colour[name]}"), status) for name, status in position.status.items()], indent=2
     )
 
 
-def labelled(position: Position) -> list[Line]:
+def labelled(position: Position) -> list[StyledLine]:
     return [line((each, "yellow")) for each in labels(position)]
 
 
-def prospects(position: Position) -> list[Line]:
+def prospects(position: Position) -> list[StyledLine]:
     if position.outcome:
         return [*labelled(position), line((verdict(position.outcome), "bold"))]
     return labelled(position) + [line(asked_in_words(*each)) for each in position.waiting.items()]
 
 
-def board(position: Position) -> list[Line]:
+def board(position: Position) -> list[StyledLine]:
     return [heading(position), *fighters(position), *prospects(position)]
 
 
-def standing_orders(orders: Mapping[str, Orders]) -> Iterator[Line]:
+def standing_orders(orders: Mapping[str, Orders]) -> Iterator[StyledLine]:
     for name, own in orders.items():
         state = f" An undo has suspended them until {name} next acts." if own.suspended else ""
         yield line(f"{name}'s standing orders: {', '.join(own.moves)}.", (state, "yellow"))
 
 
-def story(steps: Iterable[Step], names: Iterable[str]) -> Iterator[Line]:
+def story(steps: Iterable[Step], names: Iterable[str]) -> Iterator[StyledLine]:
     colour = colours(names)
     for step in steps:
         yield from _told(step, colour.get(step.fighter or "", "dim"))
 
 
-def _told(step: Step, colour: str) -> Iterator[Line]:
+def _told(step: Step, colour: str) -> Iterator[StyledLine]:
     notes = marks(step)
     ruling = step.fighter is None and step.step > 0
     if ruling or step.line == f"{step.fighter}: yield":
@@ -103,7 +103,7 @@ def _told(step: Step, colour: str) -> Iterator[Line]:
         yield line((" ".join(fork.story), "yellow"), (by, "dim"), margin=("  ↳  ", "yellow"))
 
 
-def comments(said: Iterable[Comment]) -> Iterator[Line]:
+def comments(said: Iterable[Comment]) -> Iterator[StyledLine]:
     for each in said:
         if each.kind == "private":
             yield from (line((text, "dim"), margin=("     # ", "dim")) for text in each.text.split("\n"))
@@ -117,7 +117,7 @@ def comments(said: Iterable[Comment]) -> Iterator[Line]:
         )
 
 
-def followed(position: Position) -> list[Line]:
+def followed(position: Position) -> list[StyledLine]:
     if not position.followed:
         return []
     inputs, stopped_at = counted(position.followed.inputs, "input"), position.followed.stopped_at
@@ -139,7 +139,7 @@ def _ending(branch: Branch) -> str:
     return f"step {end.step}, round {end.round}. {verdict(end.outcome) if end.outcome else 'Unfinished.'}"
 
 
-def differences(diff: Diff) -> Iterator[Line]:
+def differences(diff: Diff) -> Iterator[StyledLine]:
     sides = [(("A  ", "bold cyan"), diff.a), (("B  ", "bold magenta"), diff.b)]
     for side, branch in sides:
         told = (f" {each}" for each in (*branch.changes, *[PRIVATE] * branch.end.private))
@@ -175,7 +175,7 @@ def _summary(duel: Listing) -> list[Piece]:
     return [status, *[(" (private)", "yellow")] * duel.private, *[(" (archived)", "dim")] * duel.archived]
 
 
-def listing(duels: Iterable[Listing]) -> list[Line]:
+def listing(duels: Iterable[Listing]) -> list[StyledLine]:
     rows: list[list[Piece]] = [
         [
             *(duel.id, duel.ruleset, str(duel.step)),
@@ -190,7 +190,7 @@ def listing(duels: Iterable[Listing]) -> list[Line]:
     return table(rows, ["id", "rules", "step", "duel"], right=[2])
 
 
-def family(duels: list[Listing]) -> Iterator[Line]:
+def family(duels: list[Listing]) -> Iterator[StyledLine]:
     last_child = {duel.parent: duel.id for duel in duels}
     stems: dict[str | None, str] = {}
     for duel in duels:

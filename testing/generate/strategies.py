@@ -12,7 +12,7 @@ from ...commands.setup import beyond_doubt, read_house_rules, read_sheet
 from ..laws.enforce import check_laws, play
 from ..laws.general import ends, waits
 from ..playout import Playout
-from ..shrink.under_given import drawn_or_shortest
+from ..shrink.for_hypothesis import drawn_or_shortest
 from ..targets import Target, case_of
 from .opening import draw_duel
 from .player import Player

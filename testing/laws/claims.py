@@ -13,7 +13,7 @@ from ...commands.ruleset import RuleSet
 from ...duels.notation.text import read_file
 from ...errors import MalformedInput, quote
 from ...events.common import Event
-from .scrutiny import events_named
+from .claim_words import events_named
 
 _HOW = 'Put @step_invariant("…") or @state_invariant("…"), from duellog.testing, above a function.'
 #: Claims, or the Python files that declare them.

@@ -143,7 +143,7 @@ def unrepeatable(duel: Playout) -> Failure | None:
     return None
 
 
-def afresh(case: Case, inputs: Sequence[Input], claim: Law | Invariant | None) -> Failure | None:
+def reproduce(case: Case, inputs: Sequence[Input], claim: Law | Invariant | None) -> Failure | None:
     """Play all the inputs from a new set-up, and give the first failure. A law is put to the last step."""
     each_step = claim if isinstance(claim, Invariant) else None
     try:

@@ -8,8 +8,8 @@ from random import Random
 from msgspec import Struct
 
 from ..aims import Aim
-from .features import RARITY, Attention, Cell, Group
-from .plan import Findings, Line, Start
+from .features import RARITY, Cell, FieldProfile, Group
+from .plan import Findings, PackedDuel, Start
 from .rarity import Mark
 
 #: A value with more forms than this is noisy.
@@ -30,7 +30,7 @@ _SHARE = {"both": 4.0, "marks": 4.0, "step": 4.0, "own": 1.0, "across": 0.5, "on
 
 class _Entry(Struct, gc=False):
     cell: Cell
-    line: Line
+    line: PackedDuel
     step: int
     #: In how many tasks it was seen, or started from.
     met: int = 1
@@ -99,11 +99,11 @@ class Archive:
     def _rate(self, key: str) -> float:
         return self._changes[key] / max(self._steps, 1)
 
-    def attention(self) -> Attention:
+    def profile(self) -> FieldProfile:
         lasting = (key for key in self._changes if self._rate(key) < _SELDOM and key[0] != "/")
         unseen = {key: self._rarity(key, 0) for key in lasting if key not in self._noisy}
         rarity = {mark: self._rarity(mark[0], n) for mark, n in self._gains.items() if mark[0] in unseen}
-        return Attention(frozenset(self._noisy), frozenset(unseen), rarity, unseen)
+        return FieldProfile(frozenset(self._noisy), frozenset(unseen), rarity, unseen)
 
     def _rarity(self, key: str, gains: int) -> float:
         """A value counts for less if it soon changes again."""

@@ -31,7 +31,7 @@ _VARIANTS = 6
 _IN_ORDER = json.Encoder(order="deterministic")
 
 
-class Attention(Struct, frozen=True):
+class FieldProfile(Struct, frozen=True):
     """What a search has learnt about a rule set's values."""
 
     #: They take so many forms that a new one means nothing, as a hand of cards does.
@@ -102,10 +102,10 @@ class _Seen(Struct, frozen=True, gc=False):
 
 class Features:
     def __init__(
-        self, attention: Attention, changes: Counter[str], kind: Callable[[str], str], *, seats: bool
+        self, profile: FieldProfile, changes: Counter[str], kind: Callable[[str], str], *, seats: bool
     ) -> None:
         """`kind` names a move. `seats` says that it matters which fighter has a value."""
-        self._noisy, self._lasting = attention.noisy, attention.lasting
+        self._noisy, self._lasting = profile.noisy, profile.lasting
         self._changes, self._kind, self._seats = changes, kind, seats
         self._opening: Any = None
         self._first: list[Values] = []

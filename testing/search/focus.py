@@ -11,7 +11,7 @@ from typing import Any
 
 from ...commands.invariants import Invariant, Transition
 from ...commands.ruleset import RuleSet
-from ..laws.scrutiny import mentions
+from ..laws.claim_words import mentions
 from .features import SET_UP, Cell, plain, variant
 
 _LOOK_BACK = 300

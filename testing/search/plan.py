@@ -12,12 +12,12 @@ from ..aims import Aim
 from ..laws.general import LAWS, Law
 from ..laws.stored import STORED_LAWS
 from ..playout import Case
-from .features import Attention, Cell, Group
+from .features import Cell, FieldProfile, Group
 from .focus import Focus
 from .rarity import Mark
 
 #: A set-up and its inputs, packed. Any process can play it again, whatever a rule set's states are made of.
-Line = bytes
+PackedDuel = bytes
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,11 @@ class Plan:
     def one_set_up(self) -> bool:
         return bool(self.fixed.fighters) and not self.vary_rules
 
-    def pack(self, case: Case, inputs: Sequence[Input]) -> Line:
+    def pack(self, case: Case, inputs: Sequence[Input]) -> PackedDuel:
         drawn = {} if self.one_set_up else {"fighters": case.fighters, "rules": case.rules}
         return pickle.dumps((drawn, inputs[len(case.opening) :]))
 
-    def unpack(self, line: Line) -> tuple[Case, list[Input]]:
+    def unpack(self, line: PackedDuel) -> tuple[Case, list[Input]]:
         drawn, inputs = pickle.loads(line)
         return replace(self.fixed, **drawn), [*self.fixed.opening, *inputs]
 
@@ -70,7 +70,7 @@ class Plan:
 class Start:
     """A step of an earlier line, to go on from."""
 
-    line: Line
+    line: PackedDuel
     step: int
     #: The group of scores that is to be climbed from here.
     climbs: Group | None = None
@@ -83,7 +83,7 @@ class Task:
 
     number: int
     starts: Sequence[Start]
-    attention: Attention
+    profile: FieldProfile
     #: The `sometimes` claims that have no example yet.
     wanted: Sequence[int]
     #: The moves and events that have had all the laws put to them.
@@ -91,19 +91,19 @@ class Task:
     #: What to steer for, by its group of scores.
     goals: Mapping[Group, Sequence[Aim]]
     #: The claim to find a new goal for.
-    forge: int | None
+    find_goal: int | None
     #: By `time.time`, which all processes share.
     deadline: float
 
 
 @dataclass(frozen=True)
-class Breach:
+class PackedFailure:
     """A failure, or an example of a `sometimes` claim, as it travels."""
 
     name: str
     message: str
     claim: int | None
-    line: Line
+    line: PackedDuel
 
 
 @dataclass
@@ -118,7 +118,7 @@ class Findings:
     states: set[int] = field(default_factory=set)
     #: The earliest step at which each cell was seen, and its place in `lines`.
     cells: dict[Cell, tuple[int, int]] = field(default_factory=dict)
-    lines: dict[int, Line] = field(default_factory=dict)
+    lines: dict[int, PackedDuel] = field(default_factory=dict)
     #: How often each value changed.
     changes: Counter[str] = field(default_factory=Counter)
     #: How often each mark was gained.
@@ -128,5 +128,5 @@ class Findings:
     #: The invariants that were put to some step.
     asked: set[int] = field(default_factory=set)
     goal: tuple[int, tuple[Aim, ...]] | None = None
-    examples: list[Breach] = field(default_factory=list)
-    failure: Breach | None = None
+    examples: list[PackedFailure] = field(default_factory=list)
+    failure: PackedFailure | None = None

@@ -22,12 +22,12 @@ def level(value: Any, first: Any) -> Any:
     return max(-1, min(value, _NEAR_ZERO)) if value < first else ("up", min(value - first, _FAR_UP))
 
 
-class Taste:
-    """Each has its own likings among the values, or else every climb would end on the same peak."""
+class RarityScorer:
+    """Each has its own weights for the values, or else every climb would end on the same peak."""
 
     def __init__(self, rarity: Mapping[Mark, float], unseen: Mapping[str, float], random: Random) -> None:
         self._rarity, self._unseen = rarity, unseen
-        self._liking = {key: random.random() ** 2 for key in sorted(unseen)}
+        self._weights = {key: random.random() ** 2 for key in sorted(unseen)}
         self._second = random.random()
 
     def score(self, fighters: Iterable[Iterable[Mark]]) -> float:
@@ -37,4 +37,4 @@ class Taste:
 
     def _worth(self, mark: Mark) -> float:
         key = mark[0]
-        return self._liking[key] * self._rarity.get(mark, self._unseen[key])
+        return self._weights[key] * self._rarity.get(mark, self._unseen[key])

@@ -24,49 +24,49 @@ from ...errors import MalformedInput, quote
 from ...events import common
 from ...events.sheets import HouseRules
 from ...processes import Processes
+from ..laws.claim_warnings import detached, memory_of, vacuous
 from ..laws.claims import misdirected, why_unasked
-from ..laws.enforce import Broken, Failure, afresh, open_duel, play, unrepeatable
+from ..laws.enforce import Broken, Failure, open_duel, play, reproduce, unrepeatable
 from ..laws.general import Law, chance_in_the_rules, repeats
-from ..laws.scrutiny import detached, idle, memory_of
 from ..playout import Case, Playout
 from ..report import Report
 from ..shrink.shrinker import Shrinker
 from .archive import Archive
-from .census import Census
-from .exhaust import Exhaustion
-from .plan import Breach, Findings, Plan, Task
-from .scout import Scout
+from .exhaustive import ExhaustiveSearch
+from .plan import Findings, PackedFailure, Plan, Task
+from .state_count import StateCount
+from .worker import Worker
 
 _RULING_EVENTS = (common.BonusGiven, common.ValueSet, common.SheetChanged, common.RuleChanged)
 #: With claims to pursue, and without.
 _STARTS, _AIMLESS_STARTS = 6, 1
-_FORGE_EVERY = 12
+_GOAL_EVERY = 12
 _EXHAUSTED_A_TASK = 600
 #: A failure that is found as the time runs out may take this much longer to shrink.
 _GRACE = 2.0
 _KEEPS = "keeps something between calls, which mixes up the lines that a search tries. Use step.history."
 
-_scout: Scout | None = None
+_worker: Worker | None = None
 
 # A rule set's `settable` holds these, and msgspec gives them no way to travel.
 copyreg.pickle(Meta, lambda meta: (partial(Meta, **dict(cast(Any, meta.__rich_repr__()))), ()))
 
 
-def _adopt(plan: Plan) -> None:
-    global _scout
-    _scout = Scout(plan)
+def _start_worker(plan: Plan) -> None:
+    global _worker
+    _worker = Worker(plan)
 
 
 def _work(task: Task) -> Findings:
-    assert _scout
-    return _scout.run(task)
+    assert _worker
+    return _worker.run(task)
 
 
 @contextmanager
 def _workers(plan: Plan, count: int) -> Iterator[Callable[[Task], Callable[[], Findings]]]:
     if count == 1:
-        scout = Scout(plan)
-        yield lambda task: partial(scout.run, task)
+        worker = Worker(plan)
+        yield lambda task: partial(worker.run, task)
         return
 
     def begin(task: Task) -> Callable[[], Findings]:
@@ -77,7 +77,7 @@ def _workers(plan: Plan, count: int) -> Iterator[Callable[[Task], Callable[[], F
             raise MalformedInput(cause, "Use one worker.") from error
 
     # A worker that is no copy of this process is sent the plan, without what that has cached.
-    with Processes(count, start="fork", prepare=partial(_adopt, replace(plan))) as pool:
+    with Processes(count, start="fork", prepare=partial(_start_worker, replace(plan))) as pool:
         yield begin
 
 
@@ -98,12 +98,14 @@ class Search:
     def __init__(self, plan: Plan, seconds: float | None = None) -> None:
         self.plan, ruleset = plan, plan.fixed.ruleset
         self.deadline = inf if seconds is None else time.time() + seconds
-        self.archive, self.census = Archive(Random(plan.seed)), Census()
+        self.archive, self.state_count = Archive(Random(plan.seed)), StateCount()
         self.wanted = [at for at, each in plan.declared.items() if each.sometimes]
         self.proof = (
-            Exhaustion(plan, self.wanted) if plan.guided and plan.one_set_up and not plan.rulings else None
+            ExhaustiveSearch(plan, self.wanted)
+            if plan.guided and plan.one_set_up and not plan.rulings
+            else None
         )
-        self._drying = False
+        self._saturated = False
         self._asked: set[int] = set()
         #: Each claim as it was before it had seen a step.
         self.unused = {at: detached(each) for at, each in plan.declared.items()}
@@ -117,7 +119,7 @@ class Search:
             Counter({kind.__name__: 0 for kind in events}),
             start=len(plan.fixed.opening),
             sometimes={plan.claims[at].name: None for at in self.wanted},
-            warnings=list(filter(None, map(idle, plan.declared.values()))),
+            warnings=list(filter(None, map(vacuous, plan.declared.values()))),
         )
 
     def run(
@@ -130,13 +132,13 @@ class Search:
             while True:
                 while len(running) < _ahead(report.duels) and report.duels + len(running) < most:
                     running.append(begin(self._task(report.duels + len(running))))
-                breach = self._gather(running.popleft()()) or self._exhaust()
+                packed = self._gather(running.popleft()()) or self._exhaust()
                 if progress:
                     progress(report.duels)
-                if breach or not running or time.time() > self.deadline or (self._settled and not examples):
+                if packed or not running or time.time() > self.deadline or (self._settled and not examples):
                     break
-        if breach:
-            report.failure = self._failure(breach)
+        if packed:
+            report.failure = self._failure(packed)
         return self._concluded()
 
     def _task(self, number: int) -> Task:
@@ -146,23 +148,23 @@ class Search:
             for at, each in plan.declared.items()
             if (each.target or at in plan.focuses) and (at in self.wanted or not each.sometimes)
         }
-        forged = [at for at in pursued if at in plan.focuses]
-        due = number % _FORGE_EVERY == 0 or (number < 4 * _FORGE_EVERY and not self.archive.goals)
+        focused = [at for at in pursued if at in plan.focuses]
+        due = number % _GOAL_EVERY == 0 or (number < 4 * _GOAL_EVERY and not self.archive.goals)
         starts = _STARTS if pursued else _AIMLESS_STARTS
         return Task(
             number,
             self.archive.starts(starts, pursued) if plan.guided and not self._settled else (),
-            self.archive.attention(),
+            self.archive.profile(),
             tuple(self.wanted),
             frozenset(name for name, times in (report.moves + report.events).items() if times >= 3),
             {group: aims for group, aims in self.archive.goals.items() if int(group[1]) in pursued},
-            forged[(number // _FORGE_EVERY + number % _FORGE_EVERY) % len(forged)]
-            if forged and plan.guided and due
+            focused[(number // _GOAL_EVERY + number % _GOAL_EVERY) % len(focused)]
+            if focused and plan.guided and due
             else None,
             self.deadline,
         )
 
-    def _gather(self, found: Findings) -> Breach | None:
+    def _gather(self, found: Findings) -> PackedFailure | None:
         report = self.report
         report.duels += 1
         report.unfinished += found.unfinished
@@ -171,13 +173,13 @@ class Search:
         self.archive.add(found)
         return self._count(found)
 
-    def _count(self, found: Findings) -> Breach | None:
+    def _count(self, found: Findings) -> PackedFailure | None:
         report = self.report
         report.steps += found.steps
         self._asked |= found.asked
         report.moves.update(found.moves)
         report.events.update(found.events)
-        self.census.add(found.states, found.steps)
+        self.state_count.add(found.states, found.steps)
         for at, score in found.highest.items():
             name = self.plan.claims[at].name
             report.targets[name] = max(score, report.targets.get(name, score))
@@ -188,11 +190,11 @@ class Search:
                 report.sometimes[shown.name] = shown.duel if shown.recurs else None
         return found.failure
 
-    def _exhaust(self) -> Breach | None:
+    def _exhaust(self) -> PackedFailure | None:
         """It gets one short try at the outset, and goes on once most steps lead to states that are known."""
-        proof, (steps, new) = self.proof, self.census.lately()
-        self._drying = self._drying or new * 6 < steps
-        if proof and not proof.done and not proof.too_large and (self.report.duels == 1 or self._drying):
+        proof, (steps, new) = self.proof, self.state_count.lately()
+        self._saturated = self._saturated or new * 6 < steps
+        if proof and not proof.done and not proof.too_large and (self.report.duels == 1 or self._saturated):
             return self._count(proof.advance(_EXHAUSTED_A_TASK))
         return None
 
@@ -203,11 +205,11 @@ class Search:
     def _settled(self) -> bool:
         return bool(self.proof and self.proof.done and not self.proof.look_back)
 
-    def again(self, breach: Breach) -> Failure | None:
+    def again(self, packed: PackedFailure) -> Failure | None:
         """Play its duel afresh, with a claim that has seen no other."""
-        case, inputs = self.plan.unpack(breach.line)
-        failure = afresh(case, inputs, self._new_claim(breach.claim))
-        return failure if failure and failure.name == breach.name else None
+        case, inputs = self.plan.unpack(packed.line)
+        failure = reproduce(case, inputs, self._new_claim(packed.claim))
+        return failure if failure and failure.name == packed.name else None
 
     def _new_claim(self, at: int | None) -> Law | Invariant | None:
         if at not in self.unused:
@@ -215,31 +217,31 @@ class Search:
         claim = detached(self.unused[at])
         return claim.opposite() if claim.sometimes else claim
 
-    def _failure(self, breach: Breach) -> Failure:
+    def _failure(self, packed: PackedFailure) -> Failure:
         """Rules that give different events for one input can seem to break any law, so that comes first."""
-        played = self._played(breach)
+        played = self._played(packed)
         if found := unrepeatable(played):
             return found
-        if breach.name == repeats.name:
-            return Failure(repeats.name, breach.message, played, repeats)
-        failure = self._shrunk(breach)
-        if failure.recurs or breach.claim in self.unused:
+        if packed.name == repeats.name:
+            return Failure(repeats.name, packed.message, played, repeats)
+        failure = self._shrunk(packed)
+        if failure.recurs or packed.claim in self.unused:
             return failure
         return Failure(repeats.name, chance_in_the_rules("A failure did not recur"), played, repeats)
 
-    def _shrunk(self, breach: Breach) -> Failure:
-        plan, claim = self.plan, None if breach.claim is None else self.plan.claims[breach.claim]
-        if not (found := self.again(breach)):
-            self._warn(breach.claim)
-            return Failure(breach.name, breach.message, self._played(breach), claim, recurs=False)
+    def _shrunk(self, packed: PackedFailure) -> Failure:
+        plan, claim = self.plan, None if packed.claim is None else self.plan.claims[packed.claim]
+        if not (found := self.again(packed)):
+            self._warn(packed.claim)
+            return Failure(packed.name, packed.message, self._played(packed), claim, recurs=False)
         deadline = max(self.deadline, min(time.time(), self.deadline) + _GRACE)
         short = Shrinker(found, Random(plan.seed), plan.fixed, deadline=deadline).shrink()
-        if not (confirmed := self.again(replace(breach, line=plan.pack(short.duel.case, short.inputs)))):
-            self._warn(breach.claim)
+        if not (confirmed := self.again(replace(packed, line=plan.pack(short.duel.case, short.inputs)))):
+            self._warn(packed.claim)
         return replace(confirmed or found, claim=claim)
 
-    def _played(self, breach: Breach) -> Playout:
-        case, inputs = self.plan.unpack(breach.line)
+    def _played(self, packed: PackedFailure) -> Playout:
+        case, inputs = self.plan.unpack(packed.line)
         try:
             duel = open_duel(case)
             for given in inputs[len(case.opening) :]:
@@ -254,9 +256,9 @@ class Search:
             self.report.warnings.append(warning)
 
     def _concluded(self) -> Report:
-        report, census, proof = self.report, self.census, self.proof
-        report.states, report.states_exact = census.count, census.exact
-        report.late_steps, report.late_states = census.lately()
+        report, state_count, proof = self.report, self.state_count, self.proof
+        report.states, report.states_exact = state_count.count, state_count.exact
+        report.late_steps, report.late_states = state_count.lately()
         if not report.ok:
             return report
         ruleset = self.plan.fixed.ruleset
@@ -274,7 +276,7 @@ class Search:
             report.exhausted = True
             doubtful = {*proof.look_back, *self._remembering(), *unasked}
             for at, claim in self.plan.declared.items():
-                sure = at not in doubtful and not idle(claim)
+                sure = at not in doubtful and not vacuous(claim)
                 if not claim.sometimes:
                     (report.proved if sure else report.unproved).append(claim.name)
                 elif sure and at in self.wanted:

@@ -24,7 +24,7 @@ def _changed(duel: Playout) -> Iterator[Aim]:
 
 
 def _mends(trials: Trials, duel: Playout, last: Any) -> bool:
-    """Whether the failure goes with this as the last step, or input. A forged state may trip anything up."""
+    """Whether the failure goes with this as the last step, or input. A made-up state may trip anything up."""
     try:
         if isinstance(last, Transition):
             duel.steps.append(last.following(duel.steps[-1]))

@@ -55,7 +55,7 @@ class Shortcut:
         trials.allow(patience)
         for turn in count():
             best = trials.best
-            if trials.tired or not (node := self._next(turn % len(_WORTH))):
+            if trials.out_of_budget or not (node := self._next(turn % len(_WORTH))):
                 return
             self._go_on_from(node)
             if trials.best is not best:

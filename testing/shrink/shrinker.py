@@ -96,7 +96,7 @@ class Shrinker(Trials):
         while size:
             # From the end, where there is least to play again.
             start = len(self.inputs) - size - 1
-            while start >= self.floor and not self.tired:
+            while start >= self.floor and not self.out_of_budget:
                 inputs = self.inputs
                 if self.attempt(self.best.duel.until(start), inputs[start + size :], len(inputs) - 1):
                     start = min(start, len(self.inputs) - size)
@@ -112,7 +112,7 @@ class Shrinker(Trials):
 
     def _play_afresh(self) -> None:
         random = self.random
-        while not self.tired and (length := self._length) > 1:
+        while not self.out_of_budget and (length := self._length) > 1:
             inputs = self.inputs
             duel: Playout | None = self.best.duel.until(
                 self.floor + random.choice((0, random.randrange(length)))
@@ -144,7 +144,7 @@ class Shrinker(Trials):
 
     def _simplify_case(self) -> None:
         tried = 0
-        while not self.tired and (case := next(islice(self._plainer_cases(), tried, None), None)):
+        while not self.out_of_budget and (case := next(islice(self._plainer_cases(), tried, None), None)):
             tried += not self._replay_in(case)
 
     def _plainer_cases(self) -> Iterator[Case]:
@@ -165,7 +165,7 @@ class Shrinker(Trials):
         """Prefer the moves that are listed first, such as `push 0`."""
         for index in range(self.floor, len(self.best.duel.steps) - 1):
             inputs = self.inputs
-            if index >= len(inputs) or self.tired:
+            if index >= len(inputs) or self.out_of_budget:
                 return
             given, duel = inputs[index], self.best.duel
             if isinstance(given, Move):

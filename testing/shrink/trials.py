@@ -33,7 +33,7 @@ class Trials:
         self._stop = self.spent + effort
 
     @property
-    def tired(self) -> bool:
+    def out_of_budget(self) -> bool:
         return self.spent >= self._stop or time.time() > self._deadline
 
     def _by_its_claim(self, duel: Playout, ruled: bool) -> int:

@@ -14,13 +14,13 @@ from duellog.duels.decider.registry import registered
 from duellog.events.common import ValueSet
 from duellog.testing import ClaimWarning, Transition, check, sometimes, state_invariant, step_invariant
 from duellog.testing.generate.player import Player
-from duellog.testing.laws.enforce import afresh, open_duel
-from duellog.testing.search import archive, census
-from duellog.testing.search.census import Census
-from duellog.testing.search.forgery import Forger
+from duellog.testing.laws.enforce import open_duel, reproduce
+from duellog.testing.search import archive, state_count
+from duellog.testing.search.claim_goals import GoalFinder
 from duellog.testing.search.plan import Plan
-from duellog.testing.search.rarity import Taste
+from duellog.testing.search.rarity import RarityScorer
 from duellog.testing.search.run import Search
+from duellog.testing.search.state_count import StateCount
 from duellog.testing.shrink.shrinker import Shrinker
 from duellog.testing.targets import case_of
 from support.cli import ok, run
@@ -88,7 +88,7 @@ def test_with_no_claim_play_climbs_to_where_rare_values_meet(monkeypatch):
         return sum(count >= 3 for count in counts) / len(counts)
 
     climbing = most_at_once()
-    monkeypatch.setattr(Taste, "score", lambda self, fighters: 0)
+    monkeypatch.setattr(RarityScorer, "score", lambda self, fighters: 0)
     assert climbing > 1.5 * most_at_once()
 
 
@@ -99,7 +99,7 @@ def test_a_goal_allows_every_round_up_to_the_claims_last():
     while duel.state.outcome is None:
         duel.play(player.choose(duel.state))
     (focus,) = plan.focuses.values()
-    (aim,) = [each for each in Forger(claim, focus, [duel], Random(0)).goal() if each.key == "round"]
+    (aim,) = [each for each in GoalFinder(claim, focus, [duel], Random(0)).goal() if each.key == "round"]
     assert [aim.distance(round) > 0 for round in (1, 2, 3, 4, 9)] == [False, False, False, True, True]
 
 
@@ -340,21 +340,21 @@ def test_six_fighters_are_cut_to_the_two_that_matter():
     duel, player = open_duel(crowd), Player(free.ruleset, Random(2).choice, yields=False, rulings=False)
     while duel.state.outcome is None and len(duel.steps) < 400:
         duel.play(player.choose(duel.state))
-    long = afresh(crowd, duel.inputs, claim)
+    long = reproduce(crowd, duel.inputs, claim)
     short = Shrinker(long, Random(0), free).shrink()
     assert len(long.inputs) > 30
     assert (len(short.duel.case.fighters), len(short.inputs) <= 9) == (2, True)
 
 
 def test_memory_is_bounded_and_the_count_of_states_becomes_an_estimate(monkeypatch):
-    monkeypatch.setattr(census, "_MOST", 1_000)
+    monkeypatch.setattr(state_count, "_MOST", 1_000)
     monkeypatch.setattr(archive, "_MOST_CELLS", 500)
     sizes, search = [], Search(Plan(case_of(KOLL, None), 0))
     report = search.run(10, progress=lambda _: sizes.append(len(search.archive._entries)))
     assert sizes != sorted(sizes)
     assert not report.states_exact
-    assert len(search.census._kept) <= 1_000
-    counted, random = Census(), Random(0)
+    assert len(search.state_count._kept) <= 1_000
+    counted, random = StateCount(), Random(0)
     for _ in range(100):
         counted.add([random.getrandbits(64) for _ in range(500)], 500)
     assert 45_000 < counted.count < 55_000

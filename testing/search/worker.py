@@ -10,6 +10,7 @@ from ...events.inputs import Input, Move, Ruling
 from ..aims import distance
 from ..generate.opening import draw_duel
 from ..generate.player import Player
+from ..laws.claim_warnings import detached
 from ..laws.enforce import (
     Broken,
     Failure,
@@ -21,13 +22,12 @@ from ..laws.enforce import (
     still_unasked,
 )
 from ..laws.general import LAWS, LONGEST_ROUND, chance_in_the_rules, repeats, snapshots
-from ..laws.scrutiny import detached
 from ..laws.stored import STORED_LAWS
 from ..playout import Playout
+from .claim_goals import GoalFinder
 from .features import RARITY, Cell, Features, Group, digest, variant
-from .forgery import Forger
-from .plan import Breach, Findings, Plan, Start, Task
-from .rarity import Taste
+from .plan import Findings, PackedFailure, Plan, Start, Task
+from .rarity import RarityScorer
 
 # Harmless fighters under a huge round limit break no law, but there is nothing more to learn from them.
 LONGEST_DUEL = 2 * LONGEST_ROUND
@@ -47,7 +47,7 @@ class _OutOfTime(Exception):
     pass
 
 
-class Scout:
+class Worker:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.invariants = list(plan.always.values())
@@ -60,7 +60,7 @@ class Scout:
         return open_duel(self.plan.fixed)
 
     def run(self, task: Task) -> Findings:
-        return _Outing(self, task).run()
+        return _TaskRun(self, task).run()
 
     def opened(self, random: Random) -> Playout:
         if self.plan.fixed.opening:
@@ -79,21 +79,21 @@ class Scout:
         return duel
 
 
-def breach_of(plan: Plan, failure: Failure, claim: int | None = None) -> Breach:
+def pack_failure(plan: Plan, failure: Failure, claim: int | None = None) -> PackedFailure:
     if claim is None:
         claim = next((at for at, each in enumerate(plan.claims) if each is failure.claim), None)
-    return Breach(failure.name, failure.message, claim, plan.pack(failure.duel.case, failure.inputs))
+    return PackedFailure(failure.name, failure.message, claim, plan.pack(failure.duel.case, failure.inputs))
 
 
-class _Outing:
-    def __init__(self, scout: Scout, task: Task) -> None:
-        self.scout, self.plan, self.task = scout, scout.plan, task
-        plan = scout.plan
+class _TaskRun:
+    def __init__(self, worker: Worker, task: Task) -> None:
+        self.worker, self.plan, self.task = worker, worker.plan, task
+        plan = worker.plan
         self.random = Random(f"{plan.seed} {task.number}")
         self.found = Findings()
         self.floor = len(plan.fixed.opening)
         self.features = Features(
-            task.attention, self.found.changes, plan.fixed.ruleset.kind, seats=bool(plan.fixed.fighters)
+            task.profile, self.found.changes, plan.fixed.ruleset.kind, seats=bool(plan.fixed.fighters)
         )
         self.found.gains = self.features.gains
         self.wanted, self.unasked = list(task.wanted), plan.always
@@ -107,7 +107,7 @@ class _Outing:
         self.thinning = plan.thinning * (_THINNER if task.starts else 1)
         self.ruled_before = any(isinstance(given, Ruling) for given in plan.fixed.opening)
         self.focuses = [
-            each for at, each in plan.focuses.items() if at in task.wanted or at not in scout.opposites
+            each for at, each in plan.focuses.items() if at in task.wanted or at not in worker.opposites
         ]
 
     def run(self) -> Findings:
@@ -118,12 +118,12 @@ class _Outing:
             if self.climbs == RARITY:
                 self._play_on(_STEPS_FROM_THE_DUEL)
             for start in self.task.starts:
-                self._set_out(self.scout.replayed(start), start.climbs, start.score)
+                self._start_from(self.worker.replayed(start), start.climbs, start.score)
                 self._play_on(STEPS_A_START)
-            if self.task.forge is not None:
-                self._forge(self.task.forge)
+            if self.task.find_goal is not None:
+                self._find_goal(self.task.find_goal)
         except Broken as broken:
-            found.failure = breach_of(self.plan, broken.failure)
+            found.failure = pack_failure(self.plan, broken.failure)
         except _OutOfTime:
             pass
         found.asked = self.plan.always.keys() - self.unasked
@@ -136,11 +136,11 @@ class _Outing:
         return Player(self.plan.fixed.ruleset, self.random.choice, yields=True, rulings=self.plan.rulings)
 
     def _plain_duel(self) -> None:
-        duel = self.scout.opened(self.random)
+        duel = self.worker.opened(self.random)
         self.found.fighters = len(duel.case.fighters)
         self._follow(duel, duel.ruled)
         if self.task.starts and not (self.focuses or self.targets):
-            self._set_out(duel.until(len(duel.steps)), RARITY)
+            self._start_from(duel.until(len(duel.steps)), RARITY)
         player = self._player()
         self._check(duel)
         while duel.state.outcome is None:
@@ -157,14 +157,14 @@ class _Outing:
         self.line, self.ruled = len(self.lines) - 1, ruled
         return duel
 
-    def _set_out(self, base: Playout, climbs: Group | None, score: float = 0) -> None:
+    def _start_from(self, base: Playout, climbs: Group | None, score: float = 0) -> None:
         self.base, self.climbs, self.best = base, climbs, score
         if climbs == RARITY:
-            self.taste = Taste(self.task.attention.rarity, self.task.attention.unseen, self.random)
+            self.scorer = RarityScorer(self.task.profile.rarity, self.task.profile.unseen, self.random)
             self.best = self._rarity(base)
 
     def _rarity(self, duel: Playout) -> float:
-        return self.taste.score(self.features.marks(duel.state, duel.steps[0].after))
+        return self.scorer.score(self.features.marks(duel.state, duel.steps[0].after))
 
     def _climb(self, duel: Playout, score: float) -> None:
         if score > self.best and duel.state.outcome is None:
@@ -215,7 +215,7 @@ class _Outing:
         return taken
 
     def _check(self, duel: Playout) -> None:
-        step, found, scout = duel.steps[-1], self.found, self.scout
+        step, found, worker = duel.steps[-1], self.found, self.worker
         reached = [(found.events, type(event).__name__) for event in step.events]
         if isinstance(step.input, Move):
             reached.append((found.moves, duel.ruleset.kind(step.input.move)))
@@ -223,18 +223,18 @@ class _Outing:
         for counts, name in reached:
             counts[name] += 1
             novel = novel or (counts[name] == 1 and name not in self.task.familiar)
-        check_laws(scout.always, duel)
-        check_invariants(scout.invariants, duel, self.ruled)
+        check_laws(worker.always, duel)
+        check_invariants(worker.invariants, duel, self.ruled)
         self.unasked = self.unasked and still_unasked(self.unasked, duel, self.ruled)
         # The first few times that anything happens, every law is checked.
         chance = 0 if novel else self.random.random() * self.thinning
-        check_laws([law for law in scout.sampled if chance * law.cost < 1], duel)
+        check_laws([law for law in worker.sampled if chance * law.cost < 1], duel)
         for claim in tuple(self.wanted):
             try:
-                check_invariants([scout.opposites[claim]], duel, self.ruled)
+                check_invariants([worker.opposites[claim]], duel, self.ruled)
             except Broken as example:
                 self.wanted.remove(claim)
-                found.examples.append(breach_of(self.plan, example.failure, claim))
+                found.examples.append(pack_failure(self.plan, example.failure, claim))
         self._note(duel)
 
     def _note(self, duel: Playout) -> None:
@@ -279,13 +279,13 @@ class _Outing:
                 self._climb(duel, score)
         return cells
 
-    def _forge(self, at: int) -> None:
+    def _find_goal(self, at: int) -> None:
         claim = detached(self.plan.declared[at])
         alike = [line for line in self.lines if line.case == self.lines[0].case]
-        forger = Forger(
+        finder = GoalFinder(
             claim.opposite() if claim.sometimes else claim, self.plan.focuses[at], alike, self.random
         )
-        self.found.goal = at, forger.goal()
+        self.found.goal = at, finder.goal()
 
 
 def _score(claim: Invariant, duel: Playout, ruled: bool) -> float | None:

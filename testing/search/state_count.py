@@ -5,7 +5,7 @@ from collections.abc import Iterable
 _MOST = 500_000
 
 
-class Census:
+class StateCount:
     """It is exact up to a limit. Then it keeps only the digests that end in enough zeros, and scales up."""
 
     def __init__(self) -> None:

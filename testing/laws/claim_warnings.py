@@ -6,84 +6,24 @@ mixes up every line of play that a search tries.
 
 import dis
 from collections import deque
-from collections.abc import Iterator
-from contextlib import suppress
 from copy import copy
 from enum import Enum
 from itertools import pairwise
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType, FunctionType
 from typing import Any
 
 from msgspec.structs import replace
 
 from ...commands.invariants import Invariant
 from ...errors import quote
-from ...events.common import Event
+from .claim_words import _contents, _globals, codes_of, within_reach
 
 _CONTAINERS = (list, dict, set, deque, bytearray)
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
-
-
-def _globals(function: FunctionType) -> dict[str, Any]:
-    names = {name for code in _codes(function.__code__) for name in code.co_names}
-    return {name: function.__globals__[name] for name in sorted(names) if name in function.__globals__}
-
-
-def _contents(cell: CellType) -> list[Any]:
-    with suppress(ValueError):
-        return [cell.cell_contents]
-    return []
-
-
-def _within_reach(function: FunctionType, seen: list[FunctionType]) -> Iterator[Any]:
-    """What it refers to, and what the functions beside it that it calls refer to."""
-    seen.append(function)
-    cells = [each for cell in function.__closure__ or () for each in _contents(cell)]
-    for value in (*_globals(function).values(), *cells, *(function.__defaults__ or ())):
-        yield value
-        if (
-            isinstance(value, FunctionType)
-            and value.__globals__ is function.__globals__
-            and value not in seen
-        ):
-            yield from _within_reach(value, seen)
-
-
-def events_named(claim: Invariant) -> list[type[Event]]:
-    """The classes of event that its code names, alone or after their module's name."""
-    if not isinstance(claim.check, FunctionType):
-        return []
-    names = {name for code in _codes(claim.check.__code__) for name in code.co_names}
-    found = [*_within_reach(claim.check, [])]
-    found += [
-        vars(each).get(name) for each in found if isinstance(each, ModuleType) for name in sorted(names)
-    ]
-    return [each for each in found if isinstance(each, type) and issubclass(each, Event)]
-
-
-def mentions(claim: Invariant) -> set[str | float]:
-    """The attributes, words, numbers and classes that its code names, and that of the helpers beside it."""
-    said: list[object] = [claim.on]
-    if isinstance(check := claim.check, FunctionType):
-        said += _within_reach(check, functions := list[FunctionType]())
-        for code in (code for each in functions for code in _codes(each.__code__)):
-            said += [*code.co_names, *code.co_consts]
-    said += [item for each in said if isinstance(each, tuple | frozenset) for item in each]
-    classes = {each.__name__ for each in said if isinstance(each, type) and each is not Event}
-    return classes | {
-        each for each in said if isinstance(each, str | int | float) and not isinstance(each, bool)
-    }
-
-
 def _may_assert(function: FunctionType) -> bool:
-    helpers = [each for each in _within_reach(function, []) if isinstance(each, FunctionType)]
-    codes = [code for each in (function, *helpers) for code in _codes(each.__code__)]
+    helpers = [each for each in within_reach(function, []) if isinstance(each, FunctionType)]
+    codes = [code for each in (function, *helpers) for code in codes_of(each.__code__)]
     return any("assert" in name.lower() for code in codes for name in code.co_names) or any(
         each.opname == "RAISE_VARARGS" for code in codes for each in dis.get_instructions(code)
     )
@@ -104,7 +44,7 @@ def _returns_only(function: FunctionType, constants: tuple[object, ...]) -> bool
     return True
 
 
-def idle(claim: Invariant) -> str | None:
+def vacuous(claim: Invariant) -> str | None:
     """A warning, if the claim's verdict is settled before it is asked."""
     check, name = claim.check, quote(claim.name)
     if not isinstance(check, FunctionType):
@@ -130,7 +70,7 @@ def memory_of(claim: Invariant) -> str:
     """All that it could keep between calls, as text to compare."""
     if not isinstance(check := claim.check, FunctionType):
         return repr(getattr(check, "__dict__", None))
-    held = [each for each in _within_reach(check, []) if not isinstance(each, FunctionType)]
+    held = [each for each in within_reach(check, []) if not isinstance(each, FunctionType)]
     return repr(
         [getattr(each, "__dict__", each) if _is_memory(each, check.__module__) else each for each in held]
     )

@@ -1,6 +1,6 @@
-"""Asks a claim what would break it, by showing it real steps with some values forged.
+"""Asks a claim what would break it, by showing it real steps with some values made up.
 
-A forged step proves nothing, since no play may lead to it. It only gives the search something to steer for.
+A made-up step proves nothing, since no play may lead to it. It only gives the search something to steer for.
 """
 
 from collections.abc import Sequence
@@ -16,10 +16,10 @@ from .focus import Focus
 
 _TRIES = 1_500
 _FAR = 30
-Forged = dict[Aim, Any]
+MadeUp = dict[Aim, Any]
 
 
-class Forger:
+class GoalFinder:
     def __init__(self, claim: Invariant, focus: Focus, lines: Sequence[Playout], random: Random) -> None:
         """`lines` are of one set-up. `claim` must be a copy, in case it keeps what it is shown."""
         self._claim, self._focus, self._random = claim, focus, random
@@ -47,11 +47,11 @@ class Forger:
         for _ in range(_TRIES if self._steps and self._seen else 0):
             step = random.choice(random.choice((self._steps, self._ends)))
             bold, both = random.choice((0.4, 0.8, 1)), random.random() < 0.5
-            forged = {
+            made_up = {
                 aim: self._value(aim) if random.random() < bold else aim.of(step.after) for aim in self._seen
             }
-            if self._breaks(step, forged, both):
-                return self._needed(step, forged, both)
+            if self._breaks(step, made_up, both):
+                return self._needed(step, made_up, both)
         return ()
 
     def _value(self, aim: Aim) -> Any:
@@ -68,9 +68,9 @@ class Forger:
             return int(random.choice(focus.numbers)) + random.choice((0, 0, 0, 0, 0, 0, 1, -1))
         return random.choice(seen)
 
-    def _breaks(self, step: Transition[Any], forged: Forged, both: bool) -> bool:
+    def _breaks(self, step: Transition[Any], made_up: MadeUp, both: bool) -> bool:
         before, after = step.before, step.after
-        for aim, value in forged.items():
+        for aim, value in made_up.items():
             before, after = aim.put(before, value) if both else before, aim.put(after, value)
         try:
             shown = replace(step, before=before, after=after).following(step.history[-1])
@@ -78,17 +78,17 @@ class Forger:
         except Exception:
             return False
 
-    def _needed(self, step: Transition[Any], forged: Forged, both: bool) -> tuple[Aim, ...]:
+    def _needed(self, step: Transition[Any], made_up: MadeUp, both: bool) -> tuple[Aim, ...]:
         def breaks(aim: Aim, value: Any) -> bool:
-            return self._breaks(step, forged | {aim: value}, both)
+            return self._breaks(step, made_up | {aim: value}, both)
 
         aims = []
         for aim, seen in self._seen.items():
             while (
-                milder := next((v for v in _milder(aim, forged[aim]) if breaks(aim, v)), _NONE)
+                milder := next((v for v in _milder(aim, made_up[aim]) if breaks(aim, v)), _NONE)
             ) is not _NONE:
-                forged[aim] = milder
-            last = forged[aim]
+                made_up[aim] = milder
+            last = made_up[aim]
             if last != aim.first or not all(breaks(aim, value) for value in seen[:20]):
                 further = _further(aim, last, seen)
                 beyond = further != last and breaks(aim, further)

@@ -1,4 +1,4 @@
-"""Failures that are kept between runs, in a Hypothesis example database, to be tried first."""
+"""Failures that are saved between runs, in a Hypothesis example database, to be tried first."""
 
 import os
 from contextlib import suppress
@@ -12,13 +12,13 @@ from ...commands.ruleset import Keys
 from ...errors import Refusal
 from ...events.inputs import AnyInput, Input
 from ..laws.enforce import CRASHES, Failure
-from .plan import Breach
+from .plan import PackedFailure
 from .run import Search
 
 FOLDER = os.path.join(".hypothesis", "duellog")
 
 
-class _Kept(Struct, frozen=True):
+class _Saved(Struct, frozen=True):
     name: str
     seed: int
     fighters: list[Keys]
@@ -27,37 +27,37 @@ class _Kept(Struct, frozen=True):
     inputs: msgspec.Raw
 
 
-class Keeper:
+class SavedFailures:
     def __init__(self, search: Search) -> None:
         self._search, plan = search, search.plan
         self._database, fixed = DirectoryBasedExampleDatabase(FOLDER), plan.fixed
         asked = fixed.ruleset.name, fixed.fighters, fixed.rules, fixed.opening, plan.vary_rules, plan.rulings
         self._key = msgspec.json.encode(asked, order="deterministic")
 
-    def recall(self) -> Failure | None:
+    def retry(self) -> Failure | None:
         """One that still fails. The seed that found it is left to find it again, and so repeats its run."""
         plan = self._search.plan
         for value in sorted(self._database.fetch(self._key), key=lambda each: (len(each), each)):
             with suppress(msgspec.DecodeError, Refusal):
-                kept = msgspec.json.decode(value, type=_Kept)
+                saved = msgspec.json.decode(value, type=_Saved)
                 places: list[int | None] = [
-                    at for at, claim in enumerate(plan.claims) if claim.name == kept.name
+                    at for at, claim in enumerate(plan.claims) if claim.name == saved.name
                 ]
-                if kept.seed == plan.seed or not (places or kept.name in CRASHES):
+                if saved.seed == plan.seed or not (places or saved.name in CRASHES):
                     continue
-                inputs: list[Input] = msgspec.json.decode(kept.inputs, type=list[AnyInput])
-                line = plan.pack(replace(plan.fixed, fighters=kept.fighters, rules=kept.rules), inputs)
+                inputs: list[Input] = msgspec.json.decode(saved.inputs, type=list[AnyInput])
+                line = plan.pack(replace(plan.fixed, fighters=saved.fighters, rules=saved.rules), inputs)
                 for at in places or [None]:
-                    if failure := self._search.again(Breach(kept.name, "", at, line)):
+                    if failure := self._search.again(PackedFailure(saved.name, "", at, line)):
                         return failure
             self._database.delete(self._key, value)
         return None
 
-    def keep(self, failure: Failure) -> None:
+    def save(self, failure: Failure) -> None:
         case, inputs = failure.duel.case, msgspec.Raw(msgspec.json.encode(failure.inputs))
-        kept = _Kept(failure.name, self._search.plan.seed, list(case.fighters), case.rules, inputs)
+        saved = _Saved(failure.name, self._search.plan.seed, list(case.fighters), case.rules, inputs)
         # A stored duel's hidden cards and choices may be among the inputs.
         with suppress(OSError):
             os.makedirs(FOLDER, exist_ok=True)
             os.chmod(FOLDER, 0o700)
-        self._database.save(self._key, msgspec.json.encode(kept))
+        self._database.save(self._key, msgspec.json.encode(saved))

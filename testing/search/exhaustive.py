@@ -12,7 +12,7 @@ from ..laws.general import LAWS
 from ..playout import Playout
 from .features import digest
 from .plan import Findings, Plan
-from .scout import breach_of
+from .worker import pack_failure
 
 MOST_STATES = 150_000
 
@@ -26,7 +26,7 @@ class _Watched(Transition[Any], frozen=True):
         return super().history
 
 
-class Exhaustion:
+class ExhaustiveSearch:
     def __init__(self, plan: Plan, wanted: list[int]) -> None:
         """`wanted` is the search's own list of the `sometimes` claims that have no example yet."""
         self._plan, self._wanted = plan, wanted
@@ -44,7 +44,7 @@ class Exhaustion:
             while found.steps < steps and next(self._walk, False):
                 found.steps += 1
         except Broken as broken:
-            found.failure = breach_of(self._plan, broken.failure)
+            found.failure = pack_failure(self._plan, broken.failure)
         found.asked = self._plan.always.keys() - self._unasked
         return found
 
@@ -85,6 +85,6 @@ class Exhaustion:
             except Broken as broken:
                 if not sometimes:
                     raise
-                found.examples.append(breach_of(self._plan, broken.failure, at))
+                found.examples.append(pack_failure(self._plan, broken.failure, at))
             if watched.__dict__.pop("read", False):
                 self.look_back.add(at)
