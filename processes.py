@@ -105,6 +105,7 @@ class Processes:
         with self._lock:
             pool, self._pool = self._pool, None
             if pool is not None:
+                # Loky has no public way to close this, so pyproject.toml caps its version.
                 unread = pool._call_queue._reader
                 pool.shutdown(kill_workers=not all(future.done() for future in self._futures))
                 # Or else loky's thread would wait for ever to send a large job to the killed workers.

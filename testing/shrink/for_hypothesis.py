@@ -3,7 +3,7 @@
 Hypothesis shrinks the choices behind a value, and a duel's is a seed, which has nothing shorter. So when it
 plays a failing example for the last time, the test is run again on the same choices with shorter duels in
 place of the drawn one, and is then given the shortest that fails on the same line. Hypothesis has no public
-way to run a test again, so this is the one module that uses its internals.
+way to run a test again, so this is the one module that uses its internals. pyproject.toml caps it.
 """
 
 import inspect
