@@ -17,7 +17,7 @@ from ..errors import Forbidden, quote
 from ..events.inputs import REFEREE, FighterInput
 from ..store.chain import Problem, check_chain
 from ..store.record import Record
-from .laws.claim_warnings import detached, vacuous
+from .laws.claim_warnings import KEEPS, Memories, vacuous
 from .laws.claims import Claims, ClaimWarning, misdirected, read_claims, why_unasked
 from .laws.general import explain
 
@@ -74,8 +74,7 @@ class Auditor:
 
     def _judged(self, audit: Audit, records: Sequence[Record]) -> Audit:
         """Each claim is followed to its first breach, or its first example."""
-        # What one duel left in a claim must not count against the next.
-        open_claims = dict(enumerate(map(detached, self._claims)))
+        open_claims, memories = dict(enumerate(self._claims)), Memories(dict(enumerate(self._claims)))
         problems, remarks, asked = [], [], set()
         found = Rederivation(get_ruleset(decode_opened(records[0].events).ruleset), records, lambda _: None)
         for record, _ in found.run():
@@ -103,6 +102,9 @@ class Auditor:
         self._unasked = {
             at: why_unasked(self._claims[at], found.ruleset) for at in self._unasked if at not in asked
         }
+        if stateful := [quote(self._claims[at].name) for at in sorted(memories.changed())]:
+            # What it kept from another duel may have decided its verdict on this one.
+            return audit.failing([Problem("invariant", audit.id, None, f"{n} {KEEPS}") for n in stateful])
         held = "Held up to the first sealed step" if found.unjudged else "Held"
         remarks += [f"Never met: {each.name}" for each in open_claims.values() if each.sometimes]
         remarks += [f"{held}: {e.name}" for at, e in open_claims.items() if at in asked and not e.sometimes]

@@ -79,7 +79,7 @@ def failed(report: Report, failure: Failure) -> Iterator[StyledLine]:
         yield line(failure.message, margin="  ")
     where = f"duel {report.duels:,} (--seed {report.seed})"
     if not failure.recurs:
-        yield line(f"It failed in {where}, and did not recur when that duel was replayed afresh.")
+        yield line(f"It failed in {where}, but did not recur in a replay, or keeps something between calls.")
         yield line("So there is no counterexample, and no pass either.")
         return
     steps = counted(len(failure.duel.inputs) - report.start, "step")

@@ -1,24 +1,20 @@
 """Looks inside a user's claim for the two mistakes that make a check mislead.
 
 One is a function that cannot fail. The other is a function that keeps something between calls, which then
-mixes up every line of play that a search tries.
+mixes up the duels that it is shown.
 """
 
 import dis
-from collections import deque
-from copy import copy
+from collections.abc import Mapping
 from enum import Enum
 from itertools import pairwise
-from types import CellType, FunctionType
-from typing import Any
-
-from msgspec.structs import replace
+from types import FunctionType
 
 from ...commands.invariants import Invariant
 from ...errors import quote
-from .claim_words import _contents, _globals, codes_of, within_reach
+from .claim_words import codes_of, within_reach
 
-_CONTAINERS = (list, dict, set, deque, bytearray)
+KEEPS = "keeps something between calls, which mixes up the duels that it is shown. Use step.history."
 
 
 def _may_assert(function: FunctionType) -> bool:
@@ -57,57 +53,38 @@ def vacuous(claim: Invariant) -> str | None:
     return None
 
 
-def _is_memory(value: object, home: str) -> bool:
-    """A container, or an object that the claim's own module may change."""
+def _is_own_object(value: object, home: str) -> bool:
+    """A function or an object of the claim's own module, whose attributes it may change."""
+    if isinstance(value, FunctionType):
+        return value.__module__ == home
     kind = type(value)
-    changeable = (
-        kind.__module__ == home and kind.__setattr__ is object.__setattr__ and not isinstance(value, Enum)
-    )
-    return isinstance(value, _CONTAINERS) or (changeable and hasattr(value, "__dict__"))
+    return kind.__module__ == home and kind.__setattr__ is object.__setattr__ and not isinstance(value, Enum)
 
 
-def memory_of(claim: Invariant) -> str:
+def _memory_of(claim: Invariant) -> str:
     """All that it could keep between calls, as text to compare."""
     if not isinstance(check := claim.check, FunctionType):
-        return repr(getattr(check, "__dict__", None))
-    held = [each for each in within_reach(check, []) if not isinstance(each, FunctionType)]
+        return repr(getattr(getattr(check, "__self__", check), "__dict__", None))
     return repr(
-        [getattr(each, "__dict__", each) if _is_memory(each, check.__module__) else each for each in held]
+        [
+            getattr(each, "__dict__", each) if _is_own_object(each, check.__module__) else each
+            for each in (check, *within_reach(check, []))
+        ]
     )
 
 
-def detached(claim: Invariant) -> Invariant:
-    """A copy that has its own copy of whatever the claim has kept so far."""
-    home, made = getattr(claim.check, "__module__", ""), dict[int, Any]()
-    spaces: dict[int, dict[str, Any]] = {}
+class Memories:
+    """Tells which claims have changed a variable since it was made. Their verdicts cannot be trusted."""
 
-    def copied(value: Any) -> Any:
-        if id(value) in made:
-            return made[id(value)]
-        if isinstance(value, FunctionType) and value.__module__ == home:
-            return rebuilt(value)
-        if not _is_memory(value, home):
-            return value
-        # Not a deep copy, since a claim may know a constant by its identity.
-        new = made[id(value)] = copy(value)
-        held: Any = new if isinstance(new, _CONTAINERS) else vars(new)
-        for key in (
-            list(held) if isinstance(held, dict) else range(len(held)) if isinstance(held, list) else ()
-        ):
-            held[key] = copied(held[key])
-        return new
+    def __init__(self, claims: Mapping[int, Invariant]) -> None:
+        self._claims = claims
+        self._first = {at: _memory_of(claim) for at, claim in claims.items()}
+        self._changed: set[int] = set()
 
-    def rebuilt(old: FunctionType) -> FunctionType:
-        space = spaces.setdefault(id(old.__globals__), dict(old.__globals__))
-        cells = tuple(made.setdefault(id(cell), CellType()) for cell in old.__closure__ or ())
-        new = made[id(old)] = FunctionType(old.__code__, space, old.__name__, None, cells)
-        new.__defaults__ = tuple(map(copied, old.__defaults__ or ()))
-        new.__kwdefaults__ = {key: copied(value) for key, value in (old.__kwdefaults__ or {}).items()}
-        vars(new).update({key: copied(value) for key, value in vars(old).items()})
-        space.update({name: copied(value) for name, value in _globals(old).items()})
-        for cell, own in zip(old.__closure__ or (), cells, strict=True):
-            for value in _contents(cell):
-                own.cell_contents = copied(value)
-        return new
+    def has_changed(self, at: int | None) -> bool:
+        if at in self._first and at not in self._changed and _memory_of(self._claims[at]) != self._first[at]:
+            self._changed.add(at)
+        return at in self._changed
 
-    return replace(claim, check=copied(claim.check))
+    def changed(self) -> set[int]:
+        return set(filter(self.has_changed, self._claims))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from ...commands.invariants import Invariant
@@ -21,17 +21,18 @@ def _globals(function: FunctionType) -> dict[str, Any]:
     return {name: function.__globals__[name] for name in sorted(names) if name in function.__globals__}
 
 
-def _contents(cell: CellType) -> list[Any]:
-    with suppress(ValueError):
-        return [cell.cell_contents]
-    return []
+def _closure(function: FunctionType) -> Iterator[Any]:
+    for cell in function.__closure__ or ():
+        # A variable that is not yet set has no contents.
+        with suppress(ValueError):
+            yield cell.cell_contents
 
 
 def within_reach(function: FunctionType, seen: list[FunctionType]) -> Iterator[Any]:
     """What it refers to, and what the functions beside it that it calls refer to."""
     seen.append(function)
-    cells = [each for cell in function.__closure__ or () for each in _contents(cell)]
-    for value in (*_globals(function).values(), *cells, *(function.__defaults__ or ())):
+    defaults = *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()
+    for value in (*_globals(function).values(), *_closure(function), *defaults):
         yield value
         if (
             isinstance(value, FunctionType)

@@ -28,7 +28,7 @@ class Failure:
     claim: Law | Invariant | None = None
     #: The input that the rules failed on. It is not among the duel's steps.
     failed_input: Input | None = None
-    #: False if it did not fail again when its duel was played afresh, so that the duel shows nothing.
+    #: False if a replay did not fail, or the claim keeps something between calls: the duel shows nothing.
     recurs: bool = True
 
     @property

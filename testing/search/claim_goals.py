@@ -21,7 +21,7 @@ MadeUp = dict[Aim, Any]
 
 class GoalFinder:
     def __init__(self, claim: Invariant, focus: Focus, lines: Sequence[Playout], random: Random) -> None:
-        """`lines` are of one set-up. `claim` must be a copy, in case it keeps what it is shown."""
+        """`lines` are of one set-up."""
         self._claim, self._focus, self._random = claim, focus, random
         opening = lines[0].steps[len(lines[0].case.opening)].after
         self._steps = [step for line in lines for step in line.steps[1:][-100:] if step.events_of(claim.on)]

@@ -103,7 +103,7 @@ class PackedFailure:
     name: str
     message: str
     claim: int | None
-    line: PackedDuel
+    duel: PackedDuel
 
 
 @dataclass
@@ -127,6 +127,8 @@ class Findings:
     highest: dict[int, float] = field(default_factory=dict)
     #: The invariants that were put to some step.
     asked: set[int] = field(default_factory=set)
+    #: The user's claims that have kept something between calls.
+    stateful: set[int] = field(default_factory=set)
     goal: tuple[int, tuple[Aim, ...]] | None = None
     examples: list[PackedFailure] = field(default_factory=list)
     failure: PackedFailure | None = None

@@ -24,10 +24,10 @@ from ...errors import MalformedInput, quote
 from ...events import common
 from ...events.sheets import HouseRules
 from ...processes import Processes
-from ..laws.claim_warnings import detached, memory_of, vacuous
+from ..laws.claim_warnings import KEEPS, Memories, vacuous
 from ..laws.claims import misdirected, why_unasked
 from ..laws.enforce import Broken, Failure, open_duel, play, reproduce, unrepeatable
-from ..laws.general import Law, chance_in_the_rules, repeats
+from ..laws.general import chance_in_the_rules, repeats
 from ..playout import Case, Playout
 from ..report import Report
 from ..shrink.shrinker import Shrinker
@@ -44,7 +44,6 @@ _GOAL_EVERY = 12
 _EXHAUSTED_A_TASK = 600
 #: A failure that is found as the time runs out may take this much longer to shrink.
 _GRACE = 2.0
-_KEEPS = "keeps something between calls, which mixes up the lines that a search tries. Use step.history."
 
 _worker: Worker | None = None
 
@@ -107,9 +106,7 @@ class Search:
         )
         self._saturated = False
         self._asked: set[int] = set()
-        #: Each claim as it was before it had seen a step.
-        self.unused = {at: detached(each) for at, each in plan.declared.items()}
-        self.memories = {at: memory_of(each) for at, each in plan.declared.items()}
+        self._memories = Memories(plan.declared)
         events = [kind for kind in ruleset.evolve if plan.rulings or kind not in _RULING_EVENTS]
         self.report = Report(
             ruleset.name,
@@ -177,6 +174,8 @@ class Search:
         report = self.report
         report.steps += found.steps
         self._asked |= found.asked
+        for stateful in sorted(found.stateful):
+            self._warn(stateful)
         report.moves.update(found.moves)
         report.events.update(found.events)
         self.state_count.add(found.states, found.steps)
@@ -198,24 +197,18 @@ class Search:
             return self._count(proof.advance(_EXHAUSTED_A_TASK))
         return None
 
-    def _remembering(self) -> list[int]:
-        return [at for at, each in self.plan.declared.items() if memory_of(each) != self.memories[at]]
-
     @property
     def _settled(self) -> bool:
         return bool(self.proof and self.proof.done and not self.proof.look_back)
 
     def again(self, packed: PackedFailure) -> Failure | None:
-        """Play its duel afresh, with a claim that has seen no other."""
-        case, inputs = self.plan.unpack(packed.line)
-        failure = reproduce(case, inputs, self._new_claim(packed.claim))
-        return failure if failure and failure.name == packed.name else None
-
-    def _new_claim(self, at: int | None) -> Law | Invariant | None:
-        if at not in self.unused:
-            return None if at is None else self.plan.claims[at]
-        claim = detached(self.unused[at])
-        return claim.opposite() if claim.sometimes else claim
+        """Play its duel again. A claim that has kept something from other duels confirms nothing."""
+        claim = None if packed.claim is None else self.plan.claims[packed.claim]
+        if isinstance(claim, Invariant) and claim.sometimes:
+            claim = claim.opposite()
+        failure = reproduce(*self.plan.unpack(packed.duel), claim)
+        is_same = failure is not None and failure.name == packed.name
+        return failure if is_same and not self._memories.has_changed(packed.claim) else None
 
     def _failure(self, packed: PackedFailure) -> Failure:
         """Rules that give different events for one input can seem to break any law, so that comes first."""
@@ -225,7 +218,7 @@ class Search:
         if packed.name == repeats.name:
             return Failure(repeats.name, packed.message, played, repeats)
         failure = self._shrunk(packed)
-        if failure.recurs or packed.claim in self.unused:
+        if failure.recurs or packed.claim in self.plan.declared:
             return failure
         return Failure(repeats.name, chance_in_the_rules("A failure did not recur"), played, repeats)
 
@@ -236,12 +229,12 @@ class Search:
             return Failure(packed.name, packed.message, self._played(packed), claim, recurs=False)
         deadline = max(self.deadline, min(time.time(), self.deadline) + _GRACE)
         short = Shrinker(found, Random(plan.seed), plan.fixed, deadline=deadline).shrink()
-        if not (confirmed := self.again(replace(packed, line=plan.pack(short.duel.case, short.inputs)))):
+        if not (confirmed := self.again(replace(packed, duel=plan.pack(short.duel.case, short.inputs)))):
             self._warn(packed.claim)
         return replace(confirmed or found, claim=claim)
 
     def _played(self, packed: PackedFailure) -> Playout:
-        case, inputs = self.plan.unpack(packed.line)
+        case, inputs = self.plan.unpack(packed.duel)
         try:
             duel = open_duel(case)
             for given in inputs[len(case.opening) :]:
@@ -251,8 +244,8 @@ class Search:
         return duel
 
     def _warn(self, at: int | None) -> None:
-        who = quote(self.plan.claims[at].name) if at in self.unused else "The rule set's own code"
-        if (warning := f"{who} {_KEEPS}") not in self.report.warnings:
+        who = quote(self.plan.claims[at].name) if at in self.plan.declared else "The rule set's own code"
+        if (warning := f"{who} {KEEPS}") not in self.report.warnings:
             self.report.warnings.append(warning)
 
     def _concluded(self) -> Report:
@@ -274,7 +267,7 @@ class Search:
                 report.unchecked[claim.name] = why_unasked(claim, ruleset)
         if proof and proof.done:
             report.exhausted = True
-            doubtful = {*proof.look_back, *self._remembering(), *unasked}
+            doubtful = {*proof.look_back, *self._memories.changed(), *unasked}
             for at, claim in self.plan.declared.items():
                 sure = at not in doubtful and not vacuous(claim)
                 if not claim.sometimes:

@@ -10,7 +10,7 @@ from ...events.inputs import Input, Move, Ruling
 from ..aims import distance
 from ..generate.opening import draw_duel
 from ..generate.player import Player
-from ..laws.claim_warnings import detached
+from ..laws.claim_warnings import Memories
 from ..laws.enforce import (
     Broken,
     Failure,
@@ -52,6 +52,7 @@ class Worker:
         self.plan = plan
         self.invariants = list(plan.always.values())
         self.opposites = {at: each.opposite() for at, each in plan.declared.items() if each.sometimes}
+        self.memories = Memories({at: plan.declared[at] for at in plan.focuses})
         self.always = [law for law in LAWS if law.cost == 1]
         self.sampled = [law for law in LAWS if law.cost > 1]
 
@@ -127,6 +128,7 @@ class _TaskRun:
         except _OutOfTime:
             pass
         found.asked = self.plan.always.keys() - self.unasked
+        found.stateful = self.worker.memories.changed()
         for number in {line for _, line in found.cells.values()}:
             duel = self.lines[number]
             found.lines[number] = self.plan.pack(duel.case, duel.until(self.floor + _DEEPEST).inputs)
@@ -280,7 +282,7 @@ class _TaskRun:
         return cells
 
     def _find_goal(self, at: int) -> None:
-        claim = detached(self.plan.declared[at])
+        claim = self.plan.declared[at]
         alike = [line for line in self.lines if line.case == self.lines[0].case]
         finder = GoalFinder(
             claim.opposite() if claim.sometimes else claim, self.plan.focuses[at], alike, self.random

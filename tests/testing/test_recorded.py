@@ -140,6 +140,16 @@ def test_a_claim_that_crashes_fails_the_audit_and_a_seat_may_not_use_one(log, st
         log.audit("koll", seat="Koll", invariants=[claim])
 
 
+def test_a_claim_that_keeps_something_fails_the_audit(log, stored_koll):
+    def count(state):
+        count.calls += 1
+        return count.calls > 0
+
+    count.calls = 0
+    report = log.audit("koll", invariants=[state_invariant("a")(count)])
+    assert "'a' keeps something between calls" in report.problems[0].message and report.remarks == []
+
+
 def test_a_rule_sets_own_invariant_may_first_read_history_late_in_an_audit(log, brawl):
     lengths = []
 

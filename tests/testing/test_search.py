@@ -221,7 +221,8 @@ def test_nothing_is_proved_of_play_that_was_not_exhausted(tiny, options):
 def test_a_claim_that_keeps_something_is_not_proved(tiny):
     calls = []
     claim = state_invariant("few calls")(lambda state: calls.append(1) or len(calls) < 10**9)
-    assert check(tiny, invariants=[claim], examples=30, seed=0).unproved == ["few calls"]
+    with pytest.warns(ClaimWarning):
+        assert check(tiny, invariants=[claim], examples=30, seed=0).unproved == ["few calls"]
 
 
 @pytest.mark.parametrize(
@@ -268,18 +269,21 @@ def test_a_failure_that_does_not_recur_is_no_counterexample(here):
     assert not list(here.glob("*.duel"))
 
 
-def test_a_true_failure_of_a_claim_that_keeps_a_list_is_not_shrunk_to_a_false_one():
-    wounds = []
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_claim_that_keeps_a_list_neither_fails_nor_passes_in_silence(workers):
+    def checked(most):
+        wounds = []
 
-    @step_invariant("one wound")
-    def claim(step):
-        wounds.extend(step.events_of("Wounded"))
-        return len(wounds) < 2
+        @step_invariant("few wounds")
+        def claim(step):
+            wounds.extend(step.events_of("Wounded"))
+            return len(wounds) <= most
 
-    with pytest.warns(ClaimWarning, match="keeps something"):
-        failure = check(KOLL, invariants=[claim], seed=1).failure
-    assert failure.recurs
-    assert sum(len(step.events_of("Wounded")) for step in failure.duel.steps) == 2
+        with pytest.warns(ClaimWarning, match="'few wounds' keeps something"):
+            return check(KOLL, invariants=[claim], examples=2, seed=1, workers=workers)
+
+    assert not checked(1).failure.recurs
+    assert checked(10**9).ok
 
 
 def test_a_failure_is_kept_and_tried_first_until_it_is_mended(unshrunk):
