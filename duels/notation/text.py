@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from json import detect_encoding
 from pathlib import Path
 from typing import IO
@@ -47,15 +47,12 @@ def decode(data: bytes | str) -> str:
 def _decode_bytes(data: bytes) -> str:
     if data.startswith((b"PK\3\4", b"{\\rtf", b"\xd0\xcf\x11\xe0")):
         raise MalformedInput("This is a word processor's own format.", "Save it as plain text.")
-    from charset_normalizer import from_bytes
-
-    # With no sample to score, only validity counts. Scoring takes some UTF-8 for Windows-1252.
+    # Not a statistical detector: those misread short texts, such as one name with an accent.
     form = detect_encoding(data)
-    allowed = [form, "cp1252"] if form == "utf-8" else [form.removesuffix("-sig")]
-    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=allowed, preemptive_behaviour=False).best()
-    if match is None:
-        raise MalformedInput("It is not text in UTF-8, UTF-16 or Windows-1252.")
-    return str(match)
+    for encoding in (form, "cp1252") if form == "utf-8" else (form,):
+        with suppress(UnicodeDecodeError):
+            return data.decode(encoding)
+    raise MalformedInput("It is not text in UTF-8, UTF-16 or Windows-1252.")
 
 
 def storable(text: str) -> str:

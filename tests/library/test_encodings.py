@@ -10,6 +10,7 @@ from support.refusals import refusal
 WESTERN = [
     "",
     "a=1",
+    "Zoë\n",
     "con=5\r",
     'name = "Zoë"',
     'name = "5€"\r\n',
