@@ -1,4 +1,7 @@
-"""A lock between processes, which the system gives up when its holder dies."""
+"""A lock between processes, which the system gives up when its holder dies.
+
+Not `filelock.FileLock`, which takes nearly thirty times as long to lock and unlock: every move would pay.
+"""
 
 import os
 import sys
