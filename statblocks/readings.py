@@ -85,8 +85,10 @@ def _by_key(ruleset: RuleSet[Any], typed: Mapping[str, Any]) -> Keys:
 def _notes(ruleset: RuleSet[Any], typed: Keys, draft: Draft, sheet: Sheet | None) -> list[str]:
     remarks = ruleset.remarks(sheet, _by_key(ruleset, typed)) if sheet else ()
     aside = [quote(each)[1:-1] for each in dict.fromkeys(each.strip(" ,;.") for each in draft.aside) if each]
-    more = f"; and {len(aside) - _MOST_ASIDE} more" * (len(aside) > _MOST_ASIDE)
-    return [*draft.notes, *remarks, *[f"Left aside: {'; '.join(aside[:_MOST_ASIDE])}{more}."] * bool(aside)]
+    if len(aside) > _MOST_ASIDE:
+        aside[_MOST_ASIDE:] = [f"and {len(aside) - _MOST_ASIDE} more"]
+    notes = [*draft.notes, *remarks]
+    return [*notes, f"Left aside: {'; '.join(aside)}."] if aside else notes
 
 
 def _of_the_sheet(typed: Mapping[str, Any]) -> Keys:

@@ -119,8 +119,9 @@ class SQLite(Backend):
             with suppress(OSError):
                 permissions.create(self.path)
         at_rest = self._is_at_rest()
+        immutable = "&immutable=1" if at_rest else ""
         driver = sqlite3.connect(
-            f"{_uri(self.path)}?mode={self.mode}{'&immutable=1' * at_rest}",
+            f"{_uri(self.path)}?mode={self.mode}{immutable}",
             uri=True,
             timeout=self._patience,
             isolation_level=None,

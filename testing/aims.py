@@ -43,7 +43,8 @@ class Aim(Struct, frozen=True):
             return 0.4 + 0.6 * abs(left)
         if isinstance(value, tuple | frozenset) and isinstance(last, tuple | frozenset) and last:
             missing = sum(each not in value for each in last)
-            return (missing + 0.2 * (not self.or_beyond) * (len(value) - len(last) + missing)) / len(last)
+            surplus = 0 if self.or_beyond else len(value) - len(last) + missing
+            return (missing + 0.2 * surplus) / len(last)
         return 0 if self.or_beyond and value != self.first else 1
 
 

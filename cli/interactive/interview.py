@@ -161,9 +161,13 @@ def interview(stored: Repository, named: RuleSet[Any] | None, *, ask_dice: bool,
 
 def _fighters(stored: Repository, ruleset: RuleSet[Any], wounded: bool) -> Keys:
     ready = [sheet["name"] for sheet in ruleset.ready_made]
-    kinds = ["a new name", *["a stored one"] * sys.stdin.isatty(), "NAME@DUEL", "a .toml sheet file"]
-    kinds += ["a stat block (pasted or in a file)"] * bool(ruleset.reader)
-    complain(f"A fighter is {listed(kinds + [f'one of {listed(ready)}'] * bool(ready), 'or')}.")
+    kinds = ["a new name", "a stored one"] if sys.stdin.isatty() else ["a new name"]
+    kinds += ["NAME@DUEL", "a .toml sheet file"]
+    if ruleset.reader:
+        kinds.append("a stat block (pasted or in a file)")
+    if ready:
+        kinds.append(f"one of {listed(ready)}")
+    complain(f"A fighter is {listed(kinds, 'or')}.")
     fighters: list[Keys] = []
     while len(fighters) < ruleset.fighters[1] and (more := _fighter(stored, ruleset, fighters, wounded)):
         fighters += more

@@ -37,7 +37,7 @@ def questioned(ruleset: RuleSet[Any], reading: Reading) -> Reading:
     while reading.questions:
         doubt = reading.questions[0]
         complain(f"{reading.name}: {doubt.cause}")
-        offer = f" ({listed([*doubt.choices, 'a value of your own'], 'or')})" * bool(doubt.choices)
+        offer = f" ({listed([*doubt.choices, 'a value of your own'], 'or')})" if doubt.choices else ""
         reading = ask(f"  {doubt.key}{offer}", partial(_answered, ruleset, reading, doubt))
     return reading
 

@@ -32,7 +32,7 @@ class Study:
 
     @property
     def notice(self) -> list[StyledLine]:
-        return [line(("Type yes to amend it. Anything else leaves it.", "yellow"))] * bool(self._confirm)
+        return [line(("Type yes to amend it. Anything else leaves it.", "yellow"))] if self._confirm else []
 
     def answers(self, typed: str) -> bool:
         """Whether this was the answer to an amendment that had been shown."""

@@ -94,7 +94,8 @@ def findings(report: Audit, name: str, *, dice: bool = False) -> Iterator[Styled
         yield line(("Amendments", "bold"))
         yield from table(map(_amendment, report.amendments), right=[0], indent=2)
     if report.undone:
-        yield line(("Undone: ", "bold"), f"step{'s' * (len(report.undone) > 1)} {_runs(report.undone)}.")
+        steps = "steps" if len(report.undone) > 1 else "step"
+        yield line(("Undone: ", "bold"), f"{steps} {_runs(report.undone)}.")
     if dice:
         yield from _dice(report)
 
@@ -106,7 +107,8 @@ def _amendment(made: Amended) -> list[str]:
 
 
 def _aside(typed: str, author: str, undone: bool) -> str:
-    return ("" if typed.startswith(f"{author}:") else f" [by {author}]") + " [undone]" * undone
+    by = "" if typed.startswith(f"{author}:") else f" [by {author}]"
+    return f"{by} [undone]" if undone else by
 
 
 def _dice(report: Audit) -> Iterator[StyledLine]:

@@ -214,4 +214,4 @@ def progress(doing: str, total: int | None = None) -> Iterator[Callable[..., Non
 
 
 def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
+    return f"1 {thing}" if number == 1 else f"{number:,} {thing}s"

@@ -121,7 +121,7 @@ def _totals(review: Review, sides: dict[str, str]) -> list[StyledLine]:
 
 def _mistakes(review: Review, command: Callable[..., str]) -> Iterator[StyledLine]:
     found = mistakes(review)
-    yield line(("Mistakes", "bold"), (", worst first" * (len(found) > 1), "dim"))
+    yield line(("Mistakes", "bold"), (", worst first" if len(found) > 1 else "", "dim"))
     for step, mistake in found:
         yield line(f"Step {step.step}, {step_label(step)}. {advice(mistake)}.", margin=("  ?  ", "bold red"))
         yield line(why(step, mistake), margin="     ")
@@ -137,7 +137,7 @@ def _steps(review: Review, name: str) -> list[StyledLine]:
         [
             *(str(step.step), percent(step.win[name])),
             *(points(size) if (size := getattr(step, cause)[name]) else "" for cause in causes),
-            step_label(step) + " ?" * bool(step.mistake),
+            f"{step_label(step)} ?" if step.mistake else step_label(step),
         ]
         for step in review.steps
     ]

@@ -108,8 +108,9 @@ def comments(said: Iterable[Comment]) -> Iterator[StyledLine]:
         if each.kind == "private":
             yield from (line((text, "dim"), margin=("     # ", "dim")) for text in each.text.split("\n"))
             continue
-        by = [f"entered by the {each.author}"] * (each.fighter not in (None, each.author))
-        noted = "; ".join([*by, *["edited"] * bool(each.edited), each.id])
+        by = "" if each.fighter in (None, each.author) else f"entered by the {each.author}; "
+        edited = "edited; " if each.edited else ""
+        noted = by + edited + each.id
         verb = "says" if each.kind == "speech" else "comments"
         who = each.fighter or (f"The {each.author}" if each.author in (REFEREE, SPECTATOR) else each.author)
         yield line(
@@ -142,8 +143,8 @@ def _ending(branch: Branch) -> str:
 def differences(diff: Diff) -> Iterator[StyledLine]:
     sides = [(("A  ", "bold cyan"), diff.a), (("B  ", "bold magenta"), diff.b)]
     for side, branch in sides:
-        told = (f" {each}" for each in (*branch.changes, *[PRIVATE] * branch.end.private))
-        yield line((label(branch.end), "bold"), *told, margin=side)
+        told = [*branch.changes, PRIVATE] if branch.end.private else branch.changes
+        yield line((label(branch.end), "bold"), *(f" {each}" for each in told), margin=side)
     yield line()
     shared = "step 0" if diff.shared == 0 else f"steps 0 to {diff.shared}"
     start = "They share no step." if diff.shared is None else f"They share {shared}."
@@ -172,7 +173,12 @@ def _summary(duel: Listing) -> list[Piece]:
         status: Piece = ("live", "green")
     else:
         status = f"{listed(duel.outcome.winners)} won" if duel.outcome.winners else "a draw"
-    return [status, *[(" (private)", "yellow")] * duel.private, *[(" (archived)", "dim")] * duel.archived]
+    pieces = [status]
+    if duel.private:
+        pieces.append((" (private)", "yellow"))
+    if duel.archived:
+        pieces.append((" (archived)", "dim"))
+    return pieces
 
 
 def listing(duels: Iterable[Listing]) -> list[StyledLine]:

@@ -131,7 +131,7 @@ def actions(state: Fight, fighter: Combatant) -> tuple[str, ...]:
     opponents = state.opponents(name) if len(state.names) > 2 else ()
     if rules.moves:
         # An added attack may have needs, and so be open against only some of the opponents.
-        aims = {each: f" at {each}" * (len(opponents) > 1) for each in state.opponents(name)}
+        aims = {each: f" at {each}" if len(opponents) > 1 else "" for each in state.opponents(name)}
         aimed = [move + aim for each, aim in aims.items() for move in attacks(state, name, each)]
         return (*aimed, *_unaimed(rules, fighter.ap, fighter.allowance, may_recover))
     return _usual_actions(rules, fighter.ap, fighter.allowance, may_recover, opponents)
@@ -149,8 +149,8 @@ def _usual_actions(
     rules: SwashbucklerRules, ap: int, allowance: int, may_recover: bool, opponents: tuple[str, ...]
 ) -> tuple[str, ...]:
     aimed = [f"attack at {name}" for name in opponents] if len(opponents) > 1 else ["attack"]
-    can_attack = _allowed(rules, book(rules)["attack"], ap, allowance)
-    return (*aimed * can_attack, *_unaimed(rules, ap, allowance, may_recover))
+    unaimed = _unaimed(rules, ap, allowance, may_recover)
+    return (*aimed, *unaimed) if _allowed(rules, book(rules)["attack"], ap, allowance) else unaimed
 
 
 def why_not(state: Fight, name: str, text: str) -> str:

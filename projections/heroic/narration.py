@@ -122,5 +122,7 @@ def _push(push: events.Push) -> str:
 
 
 def _price(paid: events.Paid) -> str:
-    parts = [f"the free {paid.free}"] * bool(paid.free) + [f"{paid.cost} CP"] * bool(paid.cost)
+    parts = [f"the free {paid.free}"] if paid.free else []
+    if paid.cost:
+        parts.append(f"{paid.cost} CP")
     return f"{listed(parts) or 'free'}, {paid.left} CP left"

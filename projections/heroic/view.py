@@ -60,7 +60,8 @@ def status(state: HeroicState, name: str) -> str:
     cp = f"{fighter.cp} CP" + (f" +{fighter.carried} to push" if fighter.carried else "")
     uses = {"strike": fighter.strikes, "block": fighter.blocks, "parry": fighter.parries}
     free = "+".join(use for use, left in uses.items() if left)
-    extras = [f"free {free}"] * bool(free) + [f"room {fighter.room}"]
+    extras = [f"free {free}"] if free else []
+    extras.append(f"room {fighter.room}")
     while len(line := ", ".join([con, cp, *extras, *fighter.conditions])) > _STATUS_WIDTH and extras:
         extras.pop()
     return line if len(line) <= _STATUS_WIDTH else line[: _STATUS_WIDTH - 1] + "…"

@@ -44,7 +44,8 @@ def narrate(event: Event) -> str | None:
         case events.AttackTaken(fighter=name, asked=asked):
             return f"{name} {'makes no defence' if asked else 'cannot defend'}."
         case events.DefenceDeclared(fighter=name, move=move):
-            return f"{name} tries {'to ' * (move in events.Targets.__struct_fields__)}{move} {_paid(event)}."
+            tried = f"to {move}" if move in events.Targets.__struct_fields__ else move
+            return f"{name} tries {tried} {_paid(event)}."
         case events.DefenceHeld(move=move, attacker=attacker):
             return f"The {move} foils {attacker}'s attack."
         case events.DefenceFailed(move=move):

@@ -196,7 +196,8 @@ def _armor_class(draft: Draft, fields: Keys, typed: Keys, in_block: bool) -> Non
     why = f"the ascending figure of {quote(text)}"
     # "7[12], or 6[13] with shield" starts without it.
     another = bool(re.search(r"(?<![+\d])\d", rest.partition(";")[0]))
-    draft.aside += [rest.strip(" ,")] * another
+    if another:
+        draft.aside.append(rest.strip(" ,"))
     listed = "" if another else re.sub(r"[()\[\]]", ",", rest.partition(";")[0])
     shield = _equipment(draft, f"{fields.get('equipment', '')}, {listed}")
     shield = shield and not (another and re.search(r"\bwith (?:a )?shield", rest))
@@ -217,8 +218,10 @@ def _armor_class(draft: Draft, fields: Keys, typed: Keys, in_block: bool) -> Non
             why = f"from {name.upper()} {figure[0]}"
     if "ac" in draft.keys:
         return
-    if ac is not None:
-        draft.take("ac", whole_number(ac) - bool(shield), why + ", less 1 for the shield" * bool(shield))
+    if ac is not None and shield:
+        draft.take("ac", whole_number(ac) - 1, f"{why}, less 1 for the shield")
+    elif ac is not None:
+        draft.take("ac", whole_number(ac), why)
     elif first is not None:
         choices = {"ascending": {"ac": first}} if first >= 0 else {}
         choices |= {"descending": {"dac": first}} if first <= AC_SUM else {}

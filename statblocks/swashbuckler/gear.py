@@ -145,7 +145,8 @@ def read_gear(draft: Draft, text: str) -> str:
         elif section == "armor" or bare in ARMORS or _ARMOR_LIKE.search(bare) or _RATED.search(item):
             if (rating := armor_in(item)) is None:
                 unknown_armors.append(item)
-                unknown_weapons += [item] * bool(_WEAPON_LIKE.search(bare))
+                if _WEAPON_LIKE.search(bare):
+                    unknown_weapons.append(item)
             else:
                 armors[item] = rating
         elif section in ("weapon", "attack") or _WEAPON_LIKE.search(bare) or _DICE.search(item):

@@ -198,9 +198,9 @@ def _has_another(block: str, scores: dict[str, int]) -> bool:
 def _weapon_skill(draft: Draft, skills: dict[str, int], printed: str) -> None:
     weapon = f"{draft.keys.get('weapon', 'unarmed')} {printed}".lower()
     fits = [_FITS[kind] for kind, words in KINDS.items() if re.search(words, weapon)][:1]
-    fits += ["slashing"] * ("halberd" in weapon) + [
-        rf"\b{name}\b" for name in WEAPONS if name in weapon.split()
-    ]
+    if "halberd" in weapon:
+        fits.append("slashing")
+    fits += [rf"\b{name}\b" for name in WEAPONS if name in weapon.split()]
     fitting = {name: level for name, level in skills.items() if fits and re.search("|".join(fits), name)}
     if fitting:
         best = max(fitting, key=fitting.__getitem__)
@@ -232,7 +232,8 @@ def _skills_and_gear(draft: Draft, text: str, printed: str, in_block: bool) -> N
             draft.take("weapon", "unarmed", "no melee weapon is listed")
         if skills:
             _weapon_skill(draft, skills, printed)
-    draft.aside += ["any other skills"] * bool(skills or in_block)
+    if skills or in_block:
+        draft.aside.append("any other skills")
 
 
 def _text(value: Any) -> str:
