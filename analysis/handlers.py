@@ -17,8 +17,8 @@ from ..duels.handlers.create import save_as
 from ..duels.handlers.submit import Command, handle
 from ..duels.queries.position import Position
 from ..duels.repository import provenance
+from ..duels.repository.draft import Draft
 from ..duels.repository.repository import Repository
-from ..duels.repository.unit_of_work import UnitOfWork
 from ..duels.secrecy.seat_view import SeatView
 from ..errors import NotFound, OutOfTurn
 from ..events.inputs import FighterInput
@@ -93,16 +93,16 @@ def _replayed(
     seed: int,
     cell: int,
     number: int,
-) -> UnitOfWork:
+) -> Draft:
     title = provenance.TITLE.format(number=number, cell=cell, seed=seed)
     set_up = replace(setting.setup, title=title, seeded=(), words=False, seed=None, bots={})
     set_up = replace(set_up, simulated=True, fork_of=None, known_dice=())
     with repository.store.reading() as tx:
-        work = UnitOfWork.opening(tx, repository.cache, set_up)
+        draft = Draft.opening(tx, repository.cache, set_up)
         for given in inputs:
-            work.decide(given, given.fighter, "bot")
-        work.finish()
-    return work
+            draft.decide(given, given.fighter, "bot")
+        draft.finish()
+    return draft
 
 
 def store_sweep(
@@ -118,11 +118,11 @@ def store_sweep(
     for cell, setting in enumerate(settings, 1):
         duels, ids = duels_of(setting.setup.ruleset, trial_of(setting, kinds, seed), n), list[str]()
         while batch := list(islice(duels, _TOGETHER)):
-            works = [_replayed(repository, setting, inputs, seed, cell, number) for number, inputs in batch]
+            drafts = [_replayed(repository, setting, inputs, seed, cell, number) for number, inputs in batch]
             with repository.store.writing(IMPORTS) as tx:
-                for work in works:
-                    work.save(tx)
-            ids += [work.duel for work in works]
+                for draft in drafts:
+                    draft.save(tx)
+            ids += [draft.duel for draft in drafts]
             if progress:
                 progress((cell - 1) * n + batch[-1][0], len(settings) * n)
         cells.append(ids)

@@ -10,8 +10,8 @@ from ..duels.decider.state import bot_due
 from ..duels.handlers.submit import Command, Receipt, handle
 from ..duels.notation.addressing import numbered
 from ..duels.queries.position import Position, position
+from ..duels.repository.draft import Full
 from ..duels.repository.repository import Repository
-from ..duels.repository.unit_of_work import Full
 from ..duels.secrecy.seat_view import SeatView
 from ..errors import DuellogError, OutOfTurn, Refusal, StoreError, from_plug_in, located
 from ..events.inputs import REFEREE

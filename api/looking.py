@@ -13,8 +13,8 @@ from ..duels.queries.reference import Rules, rules_of
 from ..duels.queries.replay import Step, replay
 from ..duels.queries.stats import Stats
 from ..duels.repository import lookup
+from ..duels.repository.draft import Orders
 from ..duels.repository.lookup import Listing
-from ..duels.repository.unit_of_work import Orders
 from ..duels.secrecy.holdings import marked
 from ..duels.secrecy.seat_view import SeatView
 from ..events.inputs import REFEREE, SPECTATOR

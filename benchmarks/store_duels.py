@@ -14,7 +14,7 @@ from duellog.duels.notation.duelfile import read_setup
 from duellog.duels.repository import summaries
 from duellog.duels.repository.cache import StateCache
 from duellog.duels.repository.codec import decode_input, decode_steps, encode, encode_covers
-from duellog.duels.repository.unit_of_work import UnitOfWork
+from duellog.duels.repository.draft import Draft
 from duellog.events import inputs
 from duellog.store import derived, log, seeds
 from duellog.store.record import NO_HASH, new_record, now
@@ -34,17 +34,17 @@ class Played(Struct):
 def _open(tx, name, random, **house_rules):
     fighters = to_builtins(random.sample(list(get_ruleset(name).ready_made), 2))
     head = {"ruleset": name, "fighters": fighters, "seed": random.randbytes(32).hex()}
-    work = UnitOfWork.opening(tx, StateCache(), read_setup({**head, "house_rules": house_rules}))
-    settle(work)
-    return work
+    draft = Draft.opening(tx, StateCache(), read_setup({**head, "house_rules": house_rules}))
+    settle(draft)
+    return draft
 
 
-def _move(work, random):
-    ruleset = work.ruleset
-    question = awaited(ruleset, work.state)[0]
-    move = ruleset.policy(ruleset.view(work.state.game, question.fighter), question, random)
-    work.decide(inputs.Move(question.fighter, move), question.fighter, "bot")
-    settle(work)
+def _move(draft, random):
+    ruleset = draft.ruleset
+    question = awaited(ruleset, draft.state)[0]
+    move = ruleset.policy(ruleset.view(draft.state.game, question.fighter), question, random)
+    draft.decide(inputs.Move(question.fighter, move), question.fighter, "bot")
+    settle(draft)
 
 
 def corpus(store, count):
@@ -52,18 +52,18 @@ def corpus(store, count):
     random, duels = Random(0), []
     with store.writing() as tx:
         for name in islice(cycle(RULESETS), count):
-            work = _open(tx, name, random)
-            while work.state.game.outcome is None and work.state.step < 2_000:
-                _move(work, random)
-            work.finish()
-            work.save(tx)
-            events = decode_steps(work.ruleset, [record.events for record in work.records])
+            draft = _open(tx, name, random)
+            while draft.state.game.outcome is None and draft.state.step < 2_000:
+                _move(draft, random)
+            draft.finish()
+            draft.save(tx)
+            events = decode_steps(draft.ruleset, [record.events for record in draft.records])
             steps = [
                 (decode_input(record.input), record.author, record.origin, each)
-                for record, each in zip(work.records, events, strict=True)
+                for record, each in zip(draft.records, events, strict=True)
             ]
-            snapshots = derived.all_snapshots(tx, work.duel)
-            duels.append(Played(work.ruleset, steps, work.state, snapshots, work.seed()))
+            snapshots = derived.all_snapshots(tx, draft.duel)
+            duels.append(Played(draft.ruleset, steps, draft.state, snapshots, draft.seed()))
     return duels
 
 
@@ -71,19 +71,19 @@ def play_long(store, steps):
     """A Heroic duel that is still live after so many steps, because the referee keeps healing both sides."""
     random = Random(0)
     with store.writing() as tx:
-        work = _open(tx, "heroic", random, round_limit=100_000)
-        while work.state.step < steps:
-            for fighter in work.state.game.fighters:
+        draft = _open(tx, "heroic", random, round_limit=100_000)
+        while draft.state.step < steps:
+            for fighter in draft.state.game.fighters:
                 if fighter.con < 200:
-                    work.decide(inputs.Set(fighter.name, "con", 500), inputs.REFEREE)
-            _move(work, random)
-        work.finish()
-        work.save(tx)
-    return work.duel
+                    draft.decide(inputs.Set(fighter.name, "con", 500), inputs.REFEREE)
+            _move(draft, random)
+        draft.finish()
+        draft.save(tx)
+    return draft.duel
 
 
 def append(tx, id, duel, first, end, prev):
-    """Encode, hash and store steps `first` to `end` - 1, by the calls that a work makes."""
+    """Encode, hash and store steps `first` to `end` - 1, by the calls that a draft makes."""
     time, version, records = now(), duel.ruleset.version, []
     for step, (given, author, origin, events) in enumerate(duel.steps[first:end], first):
         texts = encode(events), encode_covers(events)

@@ -11,8 +11,8 @@ from functools import partial
 
 from ..duels.handlers.submit import Command, Receipt, decide, handle
 from ..duels.repository.budget import OverBudget
+from ..duels.repository.draft import Draft, Overtaken
 from ..duels.repository.repository import Repository
-from ..duels.repository.unit_of_work import Overtaken, UnitOfWork
 from ..errors import Refusal
 from ..store.log import LostSteps
 from ..store.transaction import Transaction
@@ -20,7 +20,7 @@ from .executors import Executors, briefly
 
 #: None is for an input that must be handled by itself.
 Result = Receipt | Refusal | None
-Decided = tuple[UnitOfWork | None, Result]
+Decided = tuple[Draft | None, Result]
 _MOST = 32
 
 
@@ -41,10 +41,10 @@ def decide_all(repository: Repository, commands: Sequence[Command]) -> list[Deci
 
 def save_all(tx: Transaction, decided: Sequence[Decided]) -> list[Result]:
     results = [result for _, result in decided]
-    for index, (work, _) in enumerate(decided):
+    for index, (draft, _) in enumerate(decided):
         try:
-            if work and not work.is_empty:
-                work.save(tx)
+            if draft and not draft.is_empty:
+                draft.save(tx)
         except (Overtaken, LostSteps):
             # Both come before any write. Whatever else fails takes the whole commit with it.
             results[index] = None
@@ -94,7 +94,7 @@ class GroupCommit:
         Two threads would hand the interpreter to and fro at every statement, which is slower than one.
         """
         decided = decide_all(self._repository, commands)
-        if all(work is None or work.is_empty for work, _ in decided):
+        if all(draft is None or draft.is_empty for draft, _ in decided):
             return [result for _, result in decided]
         with ExitStack() as held:
             tx = await self._run.play(held.enter_context, self._repository.store.writing())

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
+from ..duels.repository.draft import Draft, Full
 from ..duels.repository.repository import Repository
 from ..duels.repository.stream import Stream
-from ..duels.repository.unit_of_work import Full, UnitOfWork
 from ..errors import DuellogError
 from ..store import derived, token_issuers
 from ..store.transaction import Transaction
@@ -29,25 +29,25 @@ def renew_seeds(
     for duel in sorted(duels):
         if derived.is_over(tx, duel):
             continue
-        work = None
+        draft = None
         try:
             # A full duel rolls no more dice.
             with suppress(Full):
-                work = _with_new_seed(repository.stream(tx, duel), duel == always)
+                draft = _with_new_seed(repository.stream(tx, duel), duel == always)
         except DuellogError as error:
             problems.append(f"Duel {duel} keeps its seed until you say 'referee: commit' there. {error}")
-        if work:
-            work.save(tx)
+        if draft:
+            draft.save(tx)
             renewed += 1
     return renewed, problems
 
 
-def _with_new_seed(stream: Stream, always: bool) -> UnitOfWork | None:
+def _with_new_seed(stream: Stream, always: bool) -> Draft | None:
     if stream.ancestry and not always:
         fork = stream.ancestry[0]
         if stream.relative(str(fork.parent)).at(fork.step).commitment == stream.now.commitment:
             return None
-    work = UnitOfWork.continuing(stream)
-    work.change_seed()
-    work.finish()
-    return work
+    draft = Draft.continuing(stream)
+    draft.change_seed()
+    draft.finish()
+    return draft

@@ -15,8 +15,8 @@ from ..queries.replay import Step, replay
 from ..repository import jsonl
 from ..repository.cache import StateCache
 from ..repository.codec import decode_table_events
+from ..repository.draft import Draft
 from ..repository.outline import commitment_in
-from ..repository.unit_of_work import UnitOfWork
 from ..repository.unstored import NO_STORE, Unstored
 from ..secrecy.seat_view import SeatView
 
@@ -48,9 +48,9 @@ class OpenFile:
         return Unstored(line, copy.names.get(copy.duel), copy.comments, made - copy.by_commitment.keys())
 
     def _played(self, read: DuelFile) -> Unstored:
-        opening = partial(UnitOfWork.opening, NO_STORE, StateCache(), duel="file")
-        work, self._notices = play_file(read, opening, going_on=False)
-        return Unstored(work.records, None, work.comments)
+        opening = partial(Draft.opening, NO_STORE, StateCache(), duel="file")
+        draft, self._notices = play_file(read, opening, going_on=False)
+        return Unstored(draft.records, None, draft.comments)
 
     def show(self, at: int | None) -> Position:
         """With None, as far as the position is known."""

@@ -18,8 +18,8 @@ from ..queries.position import Followed, Position, position
 from ..queries.replay import story_of
 from ..repository.allowance import Allowance, OverLimit
 from ..repository.codec import decode_input
+from ..repository.draft import Draft, Full, Overtaken
 from ..repository.repository import Repository
-from ..repository.unit_of_work import Full, Overtaken, UnitOfWork
 from ..secrecy.seat_view import SeatView, Seen, read_seat
 from .conclude import conclude, with_notices
 from .reentering import enter_again, later_steps
@@ -60,8 +60,8 @@ class _Rewrite:
         self.view, self.step, stream = view, step, view.stream
         # The referee of a guest's fork may not read the first referee's notes, so cannot enter them again.
         self.referee = SeatView(stream, REFEREE)
-        self.work = UnitOfWork.continuing(stream, allowance)
-        self.work.sees = view.may_see
+        self.draft = Draft.continuing(stream, allowance)
+        self.draft.sees = view.may_see
         self.script = [each for _, each in read_script(stream.ruleset, stream.at(step - 1), lines)]
         self.before = position(view, stream.now)
         self.again: list[int] = []
@@ -74,15 +74,15 @@ class _Rewrite:
         self._holds_a_secret = any(each < step for each in self.hidden)
 
     def run(self, runs: tuple[tuple[int, int], ...] = ()) -> "_Rewrite":
-        work, later = self.work, self.standing()
-        known = self.view.stream.seed_published(work.state.commitment)
-        work.decide(inputs.Amend(self.step - 1, known, len(self.script), runs), REFEREE)
+        draft, later = self.draft, self.standing()
+        known = self.view.stream.seed_published(draft.state.commitment)
+        draft.decide(inputs.Amend(self.step - 1, known, len(self.script), runs), REFEREE)
         old = next(later, None)
         for index, request in enumerate(self.script):
-            given = self._checked(addressed(work.ruleset, work.state, request, work.sees), old)
+            given = self._checked(addressed(draft.ruleset, draft.state, request, draft.sees), old)
             # A roll after an @ takes the place of the next step, if that was a typed roll too.
             replaced = old if not index or (old and _is_typed_roll(old)) else None
-            self._compare(replaced, self._guarded(work.decide(given, REFEREE)))
+            self._compare(replaced, self._guarded(draft.decide(given, REFEREE)))
             old = next(later, None) if replaced else old
         while old and self._enter_again(old):
             old = next(later, None)
@@ -110,14 +110,14 @@ class _Rewrite:
                     _FORK_INSTEAD,
                 )
             # A file may have typed them all the same, and what was typed can be corrected.
-            if name in self.work.state.seeded and not (old and due == old.record):
+            if name in self.draft.state.seeded and not (old and due == old.record):
                 raise IllegalMove(f"{name}'s dice are seeded, so duellog rolls and deals them.")
         return request
 
     def _enter_again(self, old: Seen) -> bool:
-        record, work = old.record, self.work
+        record, draft = old.record, self.draft
         try:
-            events = enter_again(work, old, record.origin)
+            events = enter_again(draft, old, record.origin)
         except (OverLimit, Full):
             raise
         except Refusal as refusal:
@@ -145,15 +145,15 @@ class _Rewrite:
                 self.changes.append(Change(old.record.step if old else self.changes[-1].step, was, now))
 
     def _told(self, events: Sequence[Event]) -> list[str]:
-        return story_of(self.work.ruleset, self.view.without_secrets(events))
+        return story_of(self.draft.ruleset, self.view.without_secrets(events))
 
     def settle(self) -> None:
         """The same order of cards is dealt again, so a changed deal could hand out what another has seen."""
-        start = len(self.work.records)
-        settle(self.work)
-        if any(each.origin == "seeded" and _is_draw(each) for each in self.work.records[start:]):
+        start = len(self.draft.records)
+        settle(self.draft)
+        if any(each.origin == "seeded" and _is_draw(each) for each in self.draft.records[start:]):
             seen = {each.input for each in self.dropped if each.origin == "seeded" and _is_draw(each)}
-            dealt = {each.input for each in self.work.records[start:] if _is_draw(each)}
+            dealt = {each.input for each in self.draft.records[start:] if _is_draw(each)}
             if seen and not dealt <= seen and not self.referee.public:
                 raise IllegalMove(
                     "That would deal again, and might give one fighter cards that another has seen.",
@@ -210,7 +210,7 @@ def _rewritten(view: SeatView, step: int, lines: Lines, allowance: Allowance | N
     if not trial.script or not all(isinstance(each, NextRoll) for each in trial.script[1:]):
         raise MalformedInput("An amendment is one line, such as 'NAME: roll 2'.")
     done = _Rewrite(view, step, lines, allowance).run(_runs(trial.run().again))
-    entered = [each.input for each in done.work.records[1:]]
+    entered = [each.input for each in done.draft.records[1:]]
     if entered == [each.record.input for each in done.standing()]:
         raise MalformedInput(f"Step {step} says that already.")
     return done
@@ -244,18 +244,18 @@ def amend(
             if expect not in (None, head):
                 raise moved_on
             done = _rewritten(view, step, lines, allowance)
-            unsettled = position(view, done.work.state)
+            unsettled = position(view, done.draft.state)
             done.settle()
             if dry_run:
                 return _answer(done, unsettled, stored=False)
-            done.work.retry = retry
-            done.work.finish()
+            done.draft.retry = retry
+            done.draft.finish()
         # If nothing has changed since it was overtaken, trying again would never end.
-        if read == (read := done.work.premises):
+        if read == (read := done.draft.premises):
             raise moved_on
         with suppress(Overtaken):
-            repository.save(done.work)
-            return _answer(done, conclude(repository, done.work, seat), stored=True)
+            repository.save(done.draft)
+            return _answer(done, conclude(repository, done.draft, seat), stored=True)
 
 
 def _answer(done: _Rewrite, shown: Position, *, stored: bool) -> Amendment:

@@ -13,9 +13,9 @@ from ..notation.comments import read_comment
 from ..notation.text import storable
 from ..queries.comments import Comment, as_comment
 from ..repository.allowance import Allowance
+from ..repository.draft import Draft
 from ..repository.repository import Repository
 from ..repository.stream import Stream
-from ..repository.unit_of_work import UnitOfWork
 from ..secrecy.seat_view import read_seat
 
 
@@ -34,20 +34,20 @@ def comment(
     with repository.writing(duel) as stream:
         author, step = read_seat(by, stream.now.game.names), stream.check_step(step)
         _check_author(author, "private" if private else "comment", None)
-        work = UnitOfWork.continuing(stream, allowance)
+        draft = Draft.continuing(stream, allowance)
         if replaces is not None:
             old = _own(stream, replaces, author, retracting=False)
             if private and old.kind != "private":
                 raise MalformedInput("A comment cannot be made private.", "Retract it, and make another.")
-            return _replace(work, stream, _on_step(stream, old, step), text, author)
+            return _replace(draft, stream, _on_step(stream, old, step), text, author)
         # The key gives the id, so a retry finds the first.
         id = key and sha256(f"{stream.duel}\n{author}\n{storable(key)}".encode()).hexdigest()[:10]
         if id and (first := comments.by_id(stream.tx, stream.duel, id)):
             if (first.step, first.text) != (step, text):
                 raise Conflict(f"The key {quote(key)} was already used, for another comment.")
             return as_comment(first)
-        row = work.comment(step, author, text, "private" if private else "comment", id=id)
-        work.save(stream.tx)
+        row = draft.comment(step, author, text, "private" if private else "comment", id=id)
+        draft.save(stream.tx)
         return as_comment(row)
 
 
@@ -57,7 +57,7 @@ def retract(
     with repository.writing(duel) as stream:
         author = read_seat(by, stream.now.game.names)
         old = _own(stream, id, author, retracting=True)
-        return _replace(UnitOfWork.continuing(stream, allowance), stream, old, "", author)
+        return _replace(Draft.continuing(stream, allowance), stream, old, "", author)
 
 
 def _own(stream: Stream, id: str, seat: str, *, retracting: bool) -> CommentRow:
@@ -127,7 +127,7 @@ def _on_step(stream: Stream, old: CommentRow, step: int) -> CommentRow:
     return old
 
 
-def _replace(work: UnitOfWork, stream: Stream, old: CommentRow, text: str, author: str) -> Comment:
-    row = work.comment(old.step, author, text, old.kind, old.fighter, replaces=old.id)
-    work.save(stream.tx)
+def _replace(draft: Draft, stream: Stream, old: CommentRow, text: str, author: str) -> Comment:
+    row = draft.comment(old.step, author, text, old.kind, old.fighter, replaces=old.id)
+    draft.save(stream.tx)
     return as_comment(replace(old, text=text), row.time)

@@ -15,8 +15,8 @@ from ..decider.setup import SetUp
 from ..notation.duelfile import DuelFile, read_duel_file
 from ..queries.position import Position
 from ..repository import jsonl
+from ..repository.draft import Draft
 from ..repository.repository import Repository
-from ..repository.unit_of_work import UnitOfWork
 from ..secrecy import holdings
 from ..secrecy.seat_view import SeatView
 from .conclude import conclude, with_notices
@@ -35,24 +35,22 @@ def _store(repository: Repository, read: DuelFile, name: str | None, *, imported
         seed = read.setup.seed
         if seed and not read.lines and publications.has_seed(tx, commitment_of(seed)):
             read = replace(read, setup=replace(read.setup, known_dice=(0,)))
-        work, notices = play_file(read, partial(UnitOfWork.opening, tx, repository.cache), going_on=True)
-        work.holdings = holdings.seeds_of(tx, work)
-        work.finish()
-    return with_notices(save_as(repository, work, name, imported=imported), notices)
+        draft, notices = play_file(read, partial(Draft.opening, tx, repository.cache), going_on=True)
+        draft.holdings = holdings.seeds_of(tx, draft)
+        draft.finish()
+    return with_notices(save_as(repository, draft, name, imported=imported), notices)
 
 
-def save_as(
-    repository: Repository, work: UnitOfWork, name: str | None, *, imported: bool = False
-) -> Position:
+def save_as(repository: Repository, draft: Draft, name: str | None, *, imported: bool = False) -> Position:
     """Store a new duel or fork."""
     with repository.store.writing(IMPORTS, NAMES) as tx:
-        claim(tx, work.duel, work.state.step)
+        claim(tx, draft.duel, draft.state.step)
         if name is not None:
-            give_name(tx, work.duel, name)
-        work.save(tx)
+            give_name(tx, draft.duel, name)
+        draft.save(tx)
         if imported:
-            note_imported(tx, work.duel)
-    return conclude(repository, work, None, SeatView.of_host)
+            note_imported(tx, draft.duel)
+    return conclude(repository, draft, None, SeatView.of_host)
 
 
 def import_file(

@@ -21,8 +21,8 @@ from ..notation.addressing import Lines, numbered, read_script
 from ..queries.position import Followed, Position
 from ..repository.allowance import Allowance, OverLimit
 from ..repository.codec import decode_input
+from ..repository.draft import Draft
 from ..repository.repository import Repository
-from ..repository.unit_of_work import UnitOfWork
 from ..secrecy import holdings
 from ..secrecy.seat_view import SeatView, Seen
 from .conclude import with_notices
@@ -54,23 +54,23 @@ def fork(
         refereed = refereed if view.seat == REFEREE else ()
         if allowance:
             allowance.check_totals(stream.tx, forking=True)
-        work, kind = _start(view, step, mode, rules, sheets, allowance)
-        parent = stream.relative(str(work.records[0].parent))
+        draft, kind = _start(view, step, mode, rules, sheets, allowance)
+        parent = stream.relative(str(draft.records[0].parent))
         held = holdings.shared(parent, step)
         # Before any line is played, since its refusal could tell of a secret die or card.
-        _check_secrets(held + holdings.seeds_of(stream.tx, work), refereed)
-        take_as_written(work, lines)
-        notices = _notices(work, stream.at(step), sheets, lines)
-        followed, copies = _follow(work, view, kind) if following else (UNSET, [])
-        settle(work)
+        _check_secrets(held + holdings.seeds_of(stream.tx, draft), refereed)
+        take_as_written(draft, lines)
+        notices = _notices(draft, stream.at(step), sheets, lines)
+        followed, copies = _follow(draft, view, kind) if following else (UNSET, [])
+        settle(draft)
         held += holdings.copied(stream, [each.record for each in copies])
         if not held and _has_cards(stream.ruleset, stream.at(step).game, copies):
             # They are public already, so it is labelled from the start.
             held = [Holding(parent.duel, "", step, step, private=False)]
-        work.holdings = held + holdings.seeds_of(stream.tx, work)
-        _check_secrets(work.holdings, refereed)
-        work.finish()
-    shown = replace(save_as(repository, work, name), followed=followed)
+        draft.holdings = held + holdings.seeds_of(stream.tx, draft)
+        _check_secrets(draft.holdings, refereed)
+        draft.finish()
+    shown = replace(save_as(repository, draft, name), followed=followed)
     is_known = shown.outcome is None and shown.known_dice and not shown.private
     return with_notices(shown, [_KNOWN_DICE, *notices] if is_known else notices)
 
@@ -96,11 +96,11 @@ def _settings(names: Sequence[str], sheets: Mapping[str, Mapping[str, Any]]) -> 
 
 
 def _notices(
-    work: UnitOfWork, before: DuelState, sheets: Mapping[str, Mapping[str, Any]], lines: Lines
+    draft: Draft, before: DuelState, sheets: Mapping[str, Mapping[str, Any]], lines: Lines
 ) -> list[str]:
-    typed = (request for _, request in read_script(work.ruleset, work.state, lines))
+    typed = (request for _, request in read_script(draft.ruleset, draft.state, lines))
     rulings = [*_settings(before.game.names, sheets), *typed]
-    return list(ruling_notices(work.ruleset, work.state.game, rulings))
+    return list(ruling_notices(draft.ruleset, draft.state.game, rulings))
 
 
 def _start(
@@ -110,7 +110,7 @@ def _start(
     rules: Mapping[str, Any],
     sheets: Mapping[str, Mapping[str, Any]],
     allowance: Allowance | None,
-) -> tuple[UnitOfWork, str]:
+) -> tuple[Draft, str]:
     """The fork's parent is the duel that recorded the step, which may be an ancestor of this one."""
     expect_type(rules, Mapping, "rules")
     expect_type(sheets, Mapping, "set")
@@ -128,11 +128,11 @@ def _start(
         refuse_unclear(stream.ruleset, each)
         changes[each.fighter][each.key] = each.value
     refuse_signed_rules(stream.ruleset, rules)
-    work = UnitOfWork.forking(stream, step, allowance)
+    draft = Draft.forking(stream, step, allowance)
     fork = inputs.Fork(
         stream.record_at(step).duel_id,
         kind,
-        state.commitment if kind == "same" else work.keep_seed(),
+        state.commitment if kind == "same" else draft.keep_seed(),
         known,
         _as_stored(flatten(rules)),
         _as_stored({name: derived_last(stream.ruleset, keys) for name, keys in changes.items()}),
@@ -140,8 +140,8 @@ def _start(
     )
     # A line that leaves before a guest's fork bypasses its record, and must not gain the notes that it hid.
     guests = (each.author for each in stream.ancestry if each.step > step and each.author != REFEREE)
-    work.leave(fork, next(guests, by))
-    return work, kind
+    draft.leave(fork, next(guests, by))
+    return draft, kind
 
 
 def _as_stored(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -158,18 +158,18 @@ def _is_play(record: Record) -> bool:
     return isinstance(decode_input(record.input), inputs.FighterInput)
 
 
-def _follow(work: UnitOfWork, parent: SeatView, dice: str) -> tuple[Followed, list[Seen]]:
+def _follow(draft: Draft, parent: SeatView, dice: str) -> tuple[Followed, list[Seen]]:
     """How far it came, and the steps that it copied.
 
     The moves, rolls and draws that the fork has already taken stand in for as many of the parent's.
     """
-    copies, replaced = list[Seen](), sum(map(_is_play, work.records))
-    for seen in later_steps(parent, work.records[0].step):
+    copies, replaced = list[Seen](), sum(map(_is_play, draft.records))
+    for seen in later_steps(parent, draft.records[0].step):
         if replaced:
             replaced -= _is_play(seen.record)
             continue
         try:
-            if _follow_step(work, seen, dice):
+            if _follow_step(draft, seen, dice):
                 copies.append(seen)
         except OverLimit:
             raise
@@ -178,7 +178,7 @@ def _follow(work: UnitOfWork, parent: SeatView, dice: str) -> tuple[Followed, li
     return Followed(len(copies), None, ""), copies
 
 
-def _follow_step(work: UnitOfWork, seen: Seen, dice: str) -> bool:
+def _follow_step(draft: Draft, seen: Seen, dice: str) -> bool:
     given, origin = decode_input(seen.record.input), seen.record.origin
     match given:
         # A reveal is of the parent's secrets, and a new seed is the fork's own.
@@ -186,15 +186,15 @@ def _follow_step(work: UnitOfWork, seen: Seen, dice: str) -> bool:
             return False
         case inputs.Commit() if dice != "same":
             return False
-        case inputs.Word() if dice != "same" and not work.state.unworded:
+        case inputs.Word() if dice != "same" and not draft.state.unworded:
             return False
         case inputs.SetDice() if dice in ("fresh", "table"):
             return False
         case inputs.Roll() | inputs.Draw() if dice == "fresh":
-            settle(work)
+            settle(draft)
             return False
         case _ if dice == "fresh":
-            settle(work)
-    seeded = dice == "same" and origin == "seeded" and is_seeded(work, given)
-    enter_again(work, seen, origin if seeded or origin == "bot" else "typed")
+            settle(draft)
+    seeded = dice == "same" and origin == "seeded" and is_seeded(draft, given)
+    enter_again(draft, seen, origin if seeded or origin == "bot" else "typed")
     return True

@@ -22,10 +22,10 @@ from ..notation.lines import write_line
 from ..queries.position import Position, position
 from ..repository.cache import StateCache
 from ..repository.codec import decode_input, decode_opened
+from ..repository.draft import Draft
 from ..repository.jsonl import Copy
 from ..repository.repository import Repository
 from ..repository.stream import Stream
-from ..repository.unit_of_work import UnitOfWork
 from ..secrecy import arrivals
 from ..secrecy.seat_view import SeatView
 from . import variations
@@ -179,20 +179,20 @@ class _Import:
         if shared:
             tx.lock(duel)
         if new:
-            work = UnitOfWork.arriving(tx, self._cache, new)
+            draft = Draft.arriving(tx, self._cache, new)
         else:
-            work = UnitOfWork.continuing(Stream(tx, duel, self._cache))
+            draft = Draft.continuing(Stream(tx, duel, self._cache))
         seeds = (copy.seeds[each.hash] for each in filed if each.hash in copy.seeds)
-        work.new_seeds = {commitment_of(seed): seed for seed in seeds}
+        draft.new_seeds = {commitment_of(seed): seed for seed in seeds}
         # A seed that the file does not bring is not its sender's to publish.
-        work.brought = self._brought
+        draft.brought = self._brought
         if shared:
-            work.public = publications.published(tx, [duel]).get(duel, -1)
+            draft.public = publications.published(tx, [duel]).get(duel, -1)
         elif is_whole:
-            work.public = min(copy.public.get(source, -1), work.state.step)
-        work.comments = self._new_comments(duel, said, is_stored=bool(shared))
-        work.finish()
-        work.save(tx)
+            draft.public = min(copy.public.get(source, -1), draft.state.step)
+        draft.comments = self._new_comments(duel, said, is_stored=bool(shared))
+        draft.finish()
+        draft.save(tx)
         if shared and new:
             self._notices.append(f"These steps were added to {duel}:\n{_listing(new)}\n")
         elif not shared:

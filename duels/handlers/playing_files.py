@@ -9,49 +9,49 @@ from ..notation.addressing import Script, read_script, speaker
 from ..notation.duelfile import DuelFile, read_setup
 from ..notation.exported import warning_of
 from ..notation.lines import NewSeed
-from ..repository.unit_of_work import UnitOfWork
+from ..repository.draft import Draft
 from .requests import CHANCE, dice_are_due, settle, take_script
 
 _ROLLED = "It has no seed and gives no seeded dice, so duellog rolled them. They would differ another time."
 _NOT_ROLLED = "The file gives other dice and has no seed, so a missing roll or draw is never made up."
 
-Opening = Callable[[SetUp], UnitOfWork]
+Opening = Callable[[SetUp], Draft]
 
 
-def play_file(read: DuelFile, opening: Opening, *, going_on: bool) -> tuple[UnitOfWork, list[str]]:
+def play_file(read: DuelFile, opening: Opening, *, going_on: bool) -> tuple[Draft, list[str]]:
     """Its steps, and what the user should know. With `going_on`, dice due at its end may be rolled."""
     with warning_of(read.warnings):
-        work, notices = _played(read, opening, going_on)
-    if (last := max(read.setup.known_dice, default=0)) > work.state.step:
+        draft, notices = _played(read, opening, going_on)
+    if (last := max(read.setup.known_dice, default=0)) > draft.state.step:
         raise MalformedInput(
-            f"known_dice names step {last}, but the file ends at step {work.state.step}.",
+            f"known_dice names step {last}, but the file ends at step {draft.state.step}.",
             "Take that step out of the list.",
         )
-    return work, [*read.warnings, *notices]
+    return draft, [*read.warnings, *notices]
 
 
-def _played(read: DuelFile, opening: Opening, going_on: bool) -> tuple[UnitOfWork, list[str]]:
-    work = opening(read.setup)
-    script = read_script(work.ruleset, work.state, read.lines)
+def _played(read: DuelFile, opening: Opening, going_on: bool) -> tuple[Draft, list[str]]:
+    draft = opening(read.setup)
+    script = read_script(draft.ruleset, draft.state, read.lines)
     commits = (each.seed for _, each in script if isinstance(each, NewSeed))
     seeds = set(filter(None, [read.setup.seed, *commits]))
     said = ((number, each) for number, many in read.comments.items() for each in many)
     script = sorted([*script, *said], key=lambda each: each[0] or 0)
     if not (read.sealed or _gives_seeded_dice(read.setup, script)):
         # Where only some fighters are seeded, it takes play to tell whose roll follows an @.
-        if not take_script(work, script, seeds):
-            settle(work, only_from=None if going_on else seeds)
-            return work, [_ROLLED] if read.lines and _rolled_anew(work, seeds) else []
-        work = opening(read.setup)
+        if not take_script(draft, script, seeds):
+            settle(draft, only_from=None if going_on else seeds)
+            return draft, [_ROLLED] if read.lines and _rolled_anew(draft, seeds) else []
+        draft = opening(read.setup)
     if not (seeds or "dice" in read.head):
-        work = opening(read_setup(read.head | {"dice": "table"}))
+        draft = opening(read_setup(read.head | {"dice": "table"}))
     try:
-        take_script(work, script, seeds, only_from=seeds)
+        take_script(draft, script, seeds, only_from=seeds)
     except Refusal:
-        with warning_of([_NOT_ROLLED] if dice_are_due(work) and work.seed() not in seeds else []):
+        with warning_of([_NOT_ROLLED] if dice_are_due(draft) and draft.seed() not in seeds else []):
             raise
-    settle(work, only_from=seeds)
-    return work, []
+    settle(draft, only_from=seeds)
+    return draft, []
 
 
 def _gives_seeded_dice(set_up: SetUp, script: Script) -> bool:
@@ -65,5 +65,5 @@ def _gives_seeded_dice(set_up: SetUp, script: Script) -> bool:
     return False
 
 
-def _rolled_anew(work: UnitOfWork, seeds: Container[str]) -> bool:
-    return work.seed() not in seeds and any(record.origin == "seeded" for record in work.records)
+def _rolled_anew(draft: Draft, seeds: Container[str]) -> bool:
+    return draft.seed() not in seeds and any(record.origin == "seeded" for record in draft.records)

@@ -7,7 +7,7 @@ from ...errors import OutOfTurn
 from ...events import inputs
 from ...events.common import DiceRolled, Event
 from ..repository.codec import decode_input
-from ..repository.unit_of_work import UnitOfWork
+from ..repository.draft import Draft
 from ..secrecy.seat_view import SeatView, Seen
 from .requests import is_seeded
 
@@ -30,14 +30,14 @@ def later_steps(view: SeatView, step: int) -> Iterator[Seen]:
             yield seen
 
 
-def enter_again(work: UnitOfWork, old: Seen, origin: str) -> Sequence[Event]:
+def enter_again(draft: Draft, old: Seen, origin: str) -> Sequence[Event]:
     """A roll must be for the same purpose as before, and a seeded one must be what the seed gives now."""
     given = decode_input(old.record.input)
     if isinstance(given, inputs.Roll):
         purpose = next((each.purpose for each in old.events if isinstance(each, DiceRolled)), None)
-        question = work.ruleset.question_for(work.state.game, given.fighter)
+        question = draft.ruleset.question_for(draft.state.game, given.fighter)
         if isinstance(question, RollQuestion) and purpose not in (None, question.purpose):
             raise OutOfTurn(f"{given.fighter} is now to roll for {question.purpose}, not for {purpose}.")
-    if origin == "seeded" and not is_seeded(work, given):
+    if origin == "seeded" and not is_seeded(draft, given):
         raise OutOfTurn("Other dice or cards are due there now.")
-    return work.decide(given, old.record.author, origin)
+    return draft.decide(given, old.record.author, origin)

@@ -21,9 +21,9 @@ from ..notation.lines import GiveOrders, NewSeed, NextRoll, Request, UndoLast
 from ..queries.position import Position, position
 from ..repository import budget
 from ..repository.allowance import Allowance, OverLimit
+from ..repository.draft import Draft, Full, Overtaken
 from ..repository.repository import Repository
 from ..repository.stream import Stream
-from ..repository.unit_of_work import Full, Overtaken, UnitOfWork
 from ..secrecy.seat_view import SeatView, read_seat
 from .conclude import conclude, with_notices
 from .expected_step import check_expected
@@ -66,12 +66,12 @@ def handle(repository: Repository, command: Command) -> Receipt:
         return _handle(repository, command)
     # They are stored first, so that no refusal can foretell them.
     with repository.reading(command.duel) as stream:
-        work = UnitOfWork.continuing(stream, command.allowance)
-        _settle_what_fits(work)
-        work.finish()
+        draft = Draft.continuing(stream, command.allowance)
+        _settle_what_fits(draft)
+        draft.finish()
     with suppress(Overtaken):
-        repository.save(work)
-    expect = work.state.step if command.expect == stream.head.step else command.expect
+        repository.save(draft)
+    expect = draft.state.step if command.expect == stream.head.step else command.expect
     return _handle(repository, replace(command, expect=expect))
 
 
@@ -79,85 +79,85 @@ def _handle(repository: Repository, command: Command) -> Receipt:
     read = None
     while True:
         with repository.reading(command.duel) as stream:
-            work, receipt = decide(stream, command)
+            draft, receipt = decide(stream, command)
         # Nobody had overtaken it, then, so trying again would never end.
-        if not work.is_empty and read == (read := work.premises):
+        if not draft.is_empty and read == (read := draft.premises):
             raise StoreError(f"Duel {stream.duel} is damaged, so nothing is added. Run duellog audit on it.")
         try:
-            repository.save(work)
+            repository.save(draft)
         except Overtaken:
             continue
-        return receipt or Receipt(conclude(repository, work, command.seat), stream.head.step)
+        return receipt or Receipt(conclude(repository, draft, command.seat), stream.head.step)
 
 
-def decide(stream: Stream, command: Command) -> tuple[UnitOfWork, Receipt | None]:
+def decide(stream: Stream, command: Command) -> tuple[Draft, Receipt | None]:
     """Returns the steps to save and the response, which is None if saving publishes. It only reads."""
     view, key, before = SeatView(stream, command.seat), command.key, stream.head.step
     by = None if command.by is None else read_seat(command.by, stream.now.game.names)
     fighter = None if by == REFEREE else by
-    work = UnitOfWork.continuing(stream, command.allowance)
+    draft = Draft.continuing(stream, command.allowance)
     if key is not None:
         retry = retry_of(by or "", key, [text for _, text in command.lines])
         if (reached := first_reached(stream, retry)) is not None:
-            return work, Receipt(position(view, stream.at(reached)), before, repeated=True)
-        work.retry = retry
+            return draft, Receipt(position(view, stream.at(reached)), before, repeated=True)
+        draft.retry = retry
     if not (script := read_script(stream.ruleset, stream.now, command.lines)):
         raise MalformedInput("There is no input to submit.", "A line looks like 'NAME: MOVE'.")
     if command.expect is not None:
         check_expected(stream, command.expect, speaker(script[0][1]) or fighter or "")
-    work.sees = view.may_see
+    draft.sees = view.may_see
     try:
-        notices = _play(work, script, by, command.origin)
+        notices = _play(draft, script, by, command.origin)
     except OutOfTurn as refusal:
-        if fighter and not work.records and dice_are_due(work):
+        if fighter and not draft.records and dice_are_due(draft):
             budget.give_up()
             raise _DiceDue(refusal.cause, refusal.allowed) from None
         raise
-    work.finish()
-    if work.is_charged or work.publishes is not None:
+    draft.finish()
+    if draft.is_charged or draft.publishes is not None:
         budget.give_up()
-    if work.publishes is not None:
-        return work, None
-    shown = position(SeatView(work.as_stream(), view.seat), work.state)
+    if draft.publishes is not None:
+        return draft, None
+    shown = position(SeatView(draft.as_stream(), view.seat), draft.state)
     if not fighter:
         rulings = (request for _, request in script)
-        notices = [*ruling_notices(stream.ruleset, work.state.game, rulings)]
+        notices = [*ruling_notices(stream.ruleset, draft.state.game, rulings)]
     shown = with_notices(shown, notices)
-    return work, Receipt(shown, before)
+    return draft, Receipt(shown, before)
 
 
-def _play(work: UnitOfWork, script: Script, by: str | None, origin: str) -> list[str]:
+def _play(draft: Draft, script: Script, by: str | None, origin: str) -> list[str]:
     """A fighter's lines land all or none, so none may depend on anything that is still unknown to them.
 
     Its refusal would let them try the dice, or an opponent's secret, at no cost. Returns their notices.
     """
     fighter, chose_in_secret = None if by == REFEREE else by, False
-    was_full = work.is_full
+    was_full = draft.is_full
     if fighter:
         _check_draws(script)
     for number, request in script:
         with placed(None, number):
             if chose_in_secret and not isinstance(request, GiveOrders | Say):
                 raise OutOfTurn("A secret choice must be the last input that is sent with it.")
-            at_once = isinstance(request, _WAYS_OUT) and (was_full or not work.records)
+            at_once = isinstance(request, _WAYS_OUT) and (was_full or not draft.records)
             if not (fighter or at_once or isinstance(request, NewSeed)):
-                settle(work, until=request if isinstance(request, NextRoll) else None)
-            request = addressed(work.ruleset, work.state, request, work.sees, fighter)
-            _check_authority(work.state, request, fighter)
+                settle(draft, until=request if isinstance(request, NextRoll) else None)
+            request = addressed(draft.ruleset, draft.state, request, draft.sees, fighter)
+            _check_authority(draft.state, request, fighter)
             if isinstance(request, inputs.Draw):
                 # Or the link's limit could refuse a clash and take a draw, which is smaller.
-                work.check_room(_DRAW_BYTES)
+                draft.check_room(_DRAW_BYTES)
             try:
-                events = apply(work, request, by, origin)
+                events = apply(draft, request, by, origin)
             except CardsTaken:
                 if not fighter:
                     raise
                 # It tells them something of another's hand, so it is recorded for all to see.
-                work.decide(inputs.Note(clash := _CLASH.format(fighter)), REFEREE)
+                draft.decide(inputs.Note(clash := _CLASH.format(fighter)), REFEREE)
                 return [clash]
         if fighter and isinstance(request, Move):
             chose_in_secret = any(isinstance(event, SecretEvent) for event in events)
-    _settle_what_fits(work) if fighter or was_full else settle(work)
+    _settle_what_fits(draft) if fighter or was_full else settle(draft)
     return []
 
 
@@ -168,10 +168,10 @@ def _check_draws(script: Script) -> None:
             raise OutOfTurn("A typed draw must be the last line that is sent with it.").at(None, number)
 
 
-def _settle_what_fits(work: UnitOfWork) -> None:
+def _settle_what_fits(draft: Draft) -> None:
     """Whether a limit is reached hangs on the dice, so here that is no refusal."""
     with suppress(Full, OverLimit):
-        settle(work)
+        settle(draft)
 
 
 def _check_authority(state: DuelState, request: Request, fighter: str | None) -> None:

@@ -12,7 +12,7 @@ from ...events.inputs import SPECTATOR
 from ...events.table import Forked
 from ...store.record import FORMAT, Record, checksum
 from ..repository.codec import decode_input, decode_steps, encode, encode_covers, upcast
-from ..repository.unit_of_work import id_from
+from ..repository.draft import id_from
 
 
 def as_fork(ruleset: RuleSet[Any], records: Sequence[Record], after: Record, commitment: str) -> list[Record]:

@@ -15,8 +15,8 @@ from ...store.url import sqlite_file
 from ..notation.text import storable
 from . import lookup, rebuild, step_facts
 from .cache import StateCache
+from .draft import Draft
 from .stream import Stream
-from .unit_of_work import UnitOfWork
 
 
 def default_store() -> str | Path:
@@ -89,10 +89,10 @@ class Repository:
         loaded = log.load(tx, name_key(storable(typed)))
         return Stream(tx, loaded.head.duel_id if loaded else lookup.resolve(tx, typed), self.cache, loaded)
 
-    def save(self, work: UnitOfWork) -> None:
-        if not work.is_empty:
-            with self.store.writing(work.duel) as tx:
-                work.save(tx)
+    def save(self, draft: Draft) -> None:
+        if not draft.is_empty:
+            with self.store.writing(draft.duel) as tx:
+                draft.save(tx)
 
     def rebuild(self, progress: rebuild.Progress | None) -> rebuild.Rebuilt:
         rebuilt = rebuild.rebuild(self.store, progress)

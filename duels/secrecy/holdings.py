@@ -14,9 +14,9 @@ from ...store.record import Record
 from ...store.transaction import Transaction
 from ..decider import dice
 from ..repository.cache import StateCache
+from ..repository.draft import Draft
 from ..repository.lookup import Listing
 from ..repository.stream import Stream
-from ..repository.unit_of_work import UnitOfWork
 
 PRIVATE = "This duel is private: it holds another's secret dice, cards or choices, until those are public."
 
@@ -113,15 +113,15 @@ def is_made_up(seed: str | None) -> bool:
     return seed is not None and not dice.looks_drawn(seed)
 
 
-def seeds_of(tx: Transaction, work: UnitOfWork) -> list[Holding]:
+def seeds_of(tx: Transaction, draft: Draft) -> list[Holding]:
     """The other duels' seeds that a new one has taken up."""
-    held = [each for taken in work.commitments.items() for each in borrowed(tx, work.duel, *taken)]
-    if work.base:
+    held = [each for taken in draft.commitments.items() for each in borrowed(tx, draft.duel, *taken)]
+    if draft.base:
         return held
     # A file's own rolls were not made on known dice.
-    live, step = work.state.game.outcome is None, work.state.step
+    live, step = draft.state.game.outcome is None, draft.state.step
     return [
         replace(each, first=step, last=step)
         for each in held
-        if (not is_made_up(work.new_seeds[each.commitment]) if each.private else live)
+        if (not is_made_up(draft.new_seeds[each.commitment]) if each.private else live)
     ]

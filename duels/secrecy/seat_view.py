@@ -20,10 +20,10 @@ from ...store.comments import CommentRow
 from ...store.record import Record
 from ..decider.state import DuelState
 from ..repository.codec import decode_input
+from ..repository.draft import Draft, Orders
 from ..repository.outline import Decoded, Outline, commitment_in
 from ..repository.stream import Stream
 from ..repository.undos import lasts
-from ..repository.unit_of_work import Orders, UnitOfWork
 from . import holdings
 
 #: The last public step of each duel that has one.
@@ -246,8 +246,10 @@ class SeatView:
 
     def orders(self) -> dict[str, Orders]:
         """A fighter knows their own standing orders, and the referee everybody's."""
-        work = UnitOfWork.continuing(self.stream)
-        known = {name: work.orders_of(name) for name in work.state.game.names if self.seat in (name, REFEREE)}
+        draft = Draft.continuing(self.stream)
+        known = {
+            name: draft.orders_of(name) for name in draft.state.game.names if self.seat in (name, REFEREE)
+        }
         return {name: orders for name, orders in known.items() if orders.moves}
 
     def seed(self, seen: Seen, *, with_secrets: bool = False) -> str | None:

@@ -5,8 +5,8 @@ from contextlib import suppress
 import pytest
 
 from duellog import DuelLog, Projection, StoreError
+from duellog.duels.repository.draft import Draft
 from duellog.duels.repository.stream import Stream
-from duellog.duels.repository.unit_of_work import UnitOfWork
 from duellog.events.inputs import REFEREE, Note
 from support import postgres
 from support.faults import size
@@ -99,9 +99,9 @@ def test_a_connection_lost_in_mid_transaction_stores_nothing(database, log):
         pytest.raises(StoreError, match="the connection was lost"),
         store.writing(duel) as tx,
     ):
-        work = UnitOfWork.continuing(Stream(tx, duel))
-        work.decide(Note("never"), REFEREE)
-        work.save(tx)
+        draft = Draft.continuing(Stream(tx, duel))
+        draft.decide(Note("never"), REFEREE)
+        draft.save(tx)
         database.sql("SELECT pg_terminate_backend(?, 10000)", tx.driver.info.backend_pid)
         Stream(tx, duel)
     assert database.dump() == before

@@ -124,7 +124,7 @@ def test_no_answer_hangs_on_a_clock(log, monkeypatch, minutes):
     play_on(log, duel, 2)
     with monkeypatch.context() as patch:
         wrong = datetime.now(UTC) + timedelta(minutes=minutes)
-        patch.setattr("duellog.duels.repository.unit_of_work.now", lambda: f"{wrong:%Y-%m-%dT%H:%M:%S.%fZ}")
+        patch.setattr("duellog.duels.repository.draft.now", lambda: f"{wrong:%Y-%m-%dT%H:%M:%S.%fZ}")
         fork = log.fork(duel, 3).id
     assert log.show(fork).private and sealed(log, duel) == [2, 3]
     log.do(duel, END)

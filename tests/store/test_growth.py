@@ -1,8 +1,8 @@
 """Work, counted in SQLite's instructions, does not grow with the store. benchmarks/growth.py has times."""
 
 from duellog.duels.repository.cache import StateCache
+from duellog.duels.repository.draft import Draft
 from duellog.duels.repository.stream import Stream
-from duellog.duels.repository.unit_of_work import UnitOfWork
 from duellog.events import limits
 from duellog.events.inputs import REFEREE, Fork
 from support.stores import Database, live, pad
@@ -48,10 +48,10 @@ def test_a_fork_at_the_limit_of_depth_opens_continues_and_audits(database, log):
     with database.store() as store, store.writing() as tx:
         for _ in range(limits.FORK_DEPTH):
             stream = Stream(tx, duel, cache)
-            work = UnitOfWork.forking(stream, 0, None)
-            work.leave(Fork(duel, "same", stream.now.commitment, False, {}, {}), REFEREE)
-            work.save(tx)
-            duel = work.duel
+            draft = Draft.forking(stream, 0, None)
+            draft.leave(Fork(duel, "same", stream.now.commitment, False, {}, {}), REFEREE)
+            draft.save(tx)
+            duel = draft.duel
     assert pad(log, duel, 1).step == 1
     assert len(log.replay(duel)[0].forks) == limits.FORK_DEPTH
     assert log.audit(duel).ok

@@ -9,8 +9,8 @@ from threading import Barrier
 
 from duellog import Conflict, StoreError, get_ruleset
 from duellog.duels.decider.registry import registered
+from duellog.duels.repository.draft import Draft
 from duellog.duels.repository.stream import Stream
-from duellog.duels.repository.unit_of_work import UnitOfWork
 from duellog.events.inputs import REFEREE, Note
 from duellog.store import log as steps
 from duellog.store import tables
@@ -86,9 +86,9 @@ def test_with_one_writer_stalled_a_follower_still_gets_every_step_in_order(datab
 
     with database.store() as slow, ThreadPoolExecutor(12) as pool:
         with slow.writing(duel) as tx:
-            work = UnitOfWork.continuing(Stream(tx, duel))
-            work.decide(Note("slow"), REFEREE)
-            work.save(tx)
+            draft = Draft.continuing(Stream(tx, duel))
+            draft.decide(Note("slow"), REFEREE)
+            draft.save(tx)
             if database.kind == "postgresql":
                 # A later commit overtakes it. A follower of one global sequence would now skip the slow one.
                 pad(log, other, 3)

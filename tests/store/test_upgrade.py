@@ -56,7 +56,7 @@ def test_it_gives_the_numbers_that_play_would_have_given_and_shows_progress(data
 
 def test_wrong_clocks_never_put_a_record_before_one_that_it_follows(database, monkeypatch):
     times = (f"2026-01-01T00:00:{second:02}.000000Z" for second in range(59, 0, -1))
-    monkeypatch.setattr("duellog.duels.repository.unit_of_work.now", lambda: next(times))
+    monkeypatch.setattr("duellog.duels.repository.draft.now", lambda: next(times))
     with database.open() as opened:
         duel = live(opened)
         for step in range(1, 5):

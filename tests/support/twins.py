@@ -20,7 +20,7 @@ from msgspec.json import encode
 from duellog import DuelLog, Refusal, get_ruleset
 from duellog.api import repository_of
 from duellog.duels.decider import dice
-from duellog.duels.repository import unit_of_work
+from duellog.duels.repository import draft
 from duellog.service.access import Access
 from duellog.service.tokens import digest
 from duellog.store import record, sequence
@@ -93,7 +93,7 @@ class Twins(ExitStack):
         self._request, self._stored, self._drawn = 0, False, {}
         chance = {"new_seed": self._seed, "roll": self._roll, "shuffle": self._shuffle, "whim": _whim}
         self.enter_context(patch.multiple(dice, **chance))
-        self.enter_context(patch.object(unit_of_work, "_random_id", self._id))
+        self.enter_context(patch.object(draft, "_random_id", self._id))
         self.enter_context(patch.object(record, "datetime", SimpleNamespace(now=self._now)))
         self._begin(self.both[0])
 

@@ -81,7 +81,7 @@ def _check_version(stream: Stream, step: int) -> None:
         raise Conflict(f"Duel {stream.duel} was played by {rules} is installed.", "Upgrade them to play on.")
 
 
-class UnitOfWork:
+class Draft:
     """Make one with a class method, and `finish` it in the same transaction.
 
     It writes nothing before `save`, which may be in another.
@@ -128,25 +128,25 @@ class UnitOfWork:
         self._restores = False
 
     @classmethod
-    def opening(cls, tx: Transaction, cache: StateCache, set_up: SetUp, duel: str = "") -> "UnitOfWork":
-        work = cls(tx, cache, duel or _new_id(tx), History(set_up.ruleset, returns=_EVERY_STEP))
-        events = decide_opening(set_up, work.keep_seed(set_up.seed), supplied=bool(set_up.seed))
-        work._record(inputs.Open(), events, work._history.after(0, events), REFEREE, "typed")
-        return work
+    def opening(cls, tx: Transaction, cache: StateCache, set_up: SetUp, duel: str = "") -> "Draft":
+        draft = cls(tx, cache, duel or _new_id(tx), History(set_up.ruleset, returns=_EVERY_STEP))
+        events = decide_opening(set_up, draft.keep_seed(set_up.seed), supplied=bool(set_up.seed))
+        draft._record(inputs.Open(), events, draft._history.after(0, events), REFEREE, "typed")
+        return draft
 
     @classmethod
-    def continuing(cls, stream: Stream, allowance: Allowance | None = None) -> "UnitOfWork":
+    def continuing(cls, stream: Stream, allowance: Allowance | None = None) -> "Draft":
         history = History(stream.ruleset, stream.now, _EVERY_STEP, stream.at)
         return cls(stream.tx, stream.cache, stream.duel, history, stream, allowance)
 
     @classmethod
-    def forking(cls, stream: Stream, step: int, allowance: Allowance | None) -> "UnitOfWork":
+    def forking(cls, stream: Stream, step: int, allowance: Allowance | None) -> "Draft":
         """Its first record must be made by `leave`."""
         history = History(stream.ruleset, stream.at(step), _EVERY_STEP, stream.at)
         return cls(stream.tx, stream.cache, _new_id(stream.tx), history, stream, allowance)
 
     @classmethod
-    def arriving(cls, tx: Transaction, cache: StateCache, records: Sequence[Record]) -> "UnitOfWork":
+    def arriving(cls, tx: Transaction, cache: StateCache, records: Sequence[Record]) -> "Draft":
         """One duel's audited records, made elsewhere. They open it, or follow a stored record."""
         first, base = records[0], None
         if first.prev == NO_HASH:
@@ -155,14 +155,14 @@ class UnitOfWork:
             base = Stream(tx, first.parent or first.duel_id, cache)
             start = base.at(first.step if first.parent else first.step - 1)
             history = History(base.ruleset, start, _EVERY_STEP, base.at)
-        work = cls(tx, cache, first.duel_id, history, base)
-        if stored := work._continued:
+        draft = cls(tx, cache, first.duel_id, history, base)
+        if stored := draft._continued:
             stored.check_not_archived()
-        work._restores = stored.loaded.end_in_doubt if stored else bool(derived.summary(tx, work.duel))
+        draft._restores = stored.loaded.end_in_doubt if stored else bool(derived.summary(tx, draft.duel))
         for record in records:
-            (events,) = decode_steps(work.ruleset, [upcast(work.ruleset, record)])
-            work._take(record, events, history.after(record.step, events))
-        return work
+            (events,) = decode_steps(draft.ruleset, [upcast(draft.ruleset, record)])
+            draft._take(record, events, history.after(record.step, events))
+        return draft
 
     def leave(self, fork: inputs.Fork, author: str) -> None:
         events = decide_fork(self.ruleset, self.state, fork)
