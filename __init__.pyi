@@ -29,8 +29,8 @@ from .duels.queries.position import Sheets as Sheets
 from .duels.queries.reference import Rules as Rules
 from .duels.queries.replay import Step as Step
 from .duels.queries.stats import Stats as Stats
-from .duels.repository.draft import Orders as Orders
 from .duels.repository.lookup import Listing as Listing
+from .duels.repository.orders import Orders as Orders
 from .duels.repository.rebuild import Rebuilt as Rebuilt
 from .duels.subscriptions.follow import Recorded as Recorded
 from .duels.subscriptions.projection import Projection as Projection

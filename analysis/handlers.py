@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from random import Random
 from typing import Any
@@ -13,16 +14,16 @@ from ..commands.questions import MoveQuestion
 from ..commands.ruleset import RuleSet
 from ..duels.decider.decide import allowed
 from ..duels.decider.state import DuelState, WordQuestion, awaited
-from ..duels.handlers.create import save_as
-from ..duels.handlers.submit import Command, handle
+from ..duels.handlers import submit
+from ..duels.handlers.answers import add_new
+from ..duels.handlers.execute import Answer, UnitOfWork, execute
+from ..duels.handlers.messages import BotMove, Inputs, Receipt, Sender
 from ..duels.queries.position import Position
-from ..duels.repository import provenance
 from ..duels.repository.draft import Draft
 from ..duels.repository.repository import Repository
 from ..duels.secrecy.seat_view import SeatView
-from ..errors import NotFound, OutOfTurn
-from ..events.inputs import FighterInput
-from ..store.backend import IMPORTS
+from ..errors import Forbidden, NotFound, OutOfTurn
+from ..events.inputs import REFEREE, FighterInput
 from .bots.search import make_bots
 from .bots.simple import read_bot
 from .reports.results import Progress
@@ -32,31 +33,36 @@ from .sweep.sweep import USUAL, duels_of, inputs_of, trial_of
 
 #: Duels a transaction, which on SQLite keeps play waiting.
 _TOGETHER = 20
+_Batch = Sequence[tuple[int, Sequence[FighterInput]]]
 
 
 def bot_move(
-    repository: Repository, duel: str, fighter: str, kind: str, seat: str | None, seed: int | None
+    repository: Repository, sender: Sender, duel: str, asked: BotMove, seed: int | None = None
 ) -> Position:
-    return handle(repository, bot_command(repository, duel, fighter, kind, seat, seed)).position
-
-
-def bot_command(
-    repository: Repository, duel: str, fighter: str, kind: str, seat: str | None, seed: int | None
-) -> Command:
+    # It thinks outside any transaction, so that it keeps no other writer waiting.
     with repository.reading(duel) as stream:
-        ruleset, state, view = stream.ruleset, stream.now, SeatView(stream, seat)
-    kind, name = read_bot(ruleset, kind), find_name(fighter, state.game.names)
+        ruleset, state, view = stream.ruleset, stream.now, SeatView(stream, sender.seat)
+    kind, name = read_bot(ruleset, asked.bot), find_name(asked.fighter, state.game.names)
+    if sender.by not in (None, REFEREE, name):
+        raise Forbidden(f"{sender.by} cannot act for {name}.")
     question = next((each for each in awaited(ruleset, state) if each.fighter == name), None)
-    if isinstance(question, MoveQuestion | WordQuestion):
-        # It thinks outside any transaction, so that it keeps no other writer waiting.
-        line = bot_line(ruleset, state, name, kind, seed)
-    elif state.game.outcome is not None:
-        raise OutOfTurn("The duel is over.")
-    else:
-        raise OutOfTurn(
-            f"The duel is not waiting for a move from {name}.", allowed(ruleset, state, view.may_see)
-        )
-    return Command(stream.duel, [(None, line)], seat, name, expect=state.step, origin="bot")
+    lines = (
+        [bot_line(ruleset, state, name, kind, seed)]
+        if isinstance(question, MoveQuestion | WordQuestion)
+        else []
+    )
+    expect = state.step if asked.expect is None else asked.expect
+
+    def decide(work: UnitOfWork) -> Answer[Receipt]:
+        # Asked again under the same key, the bot might choose another move, or have none to make.
+        if not (lines or work.repeats(asked.key, name, stream.duel, name)):
+            if state.game.outcome is not None:
+                raise OutOfTurn("The duel is over.")
+            waiting = allowed(ruleset, state, view.may_see)
+            raise OutOfTurn(f"The duel is not waiting for a move from {name}.", waiting)
+        return submit.decide(stream.duel, Inputs(lines=lines, key=asked.key, expect=expect), work, sent=name)
+
+    return execute(repository, replace(sender, by=name, origin="bot"), decide).position
 
 
 def bot_line(ruleset: RuleSet[Any], state: DuelState, name: str, kind: str, seed: int | None) -> str:
@@ -83,26 +89,30 @@ def store_simulated(
         raise NotFound(f"There is no duel {number}.", f"They are numbered 1 to {MOST_DUELS:,}.")
     setting = settings[cell - 1]
     inputs = inputs_of(setting.setup.ruleset, trial_of(setting, kinds, seed), number)
-    return save_as(repository, _replayed(repository, setting, inputs, seed, cell, number), name)
+
+    def decide(work: UnitOfWork) -> Answer[Position]:
+        draft = _replayed(setting, inputs, seed, cell, number)
+        draft.name = name
+        return add_new(work, draft)
+
+    return execute(repository, Sender(), decide)
 
 
-def _replayed(
-    repository: Repository,
-    setting: Setting,
-    inputs: Sequence[FighterInput],
-    seed: int,
-    cell: int,
-    number: int,
-) -> Draft:
-    title = provenance.TITLE.format(number=number, cell=cell, seed=seed)
+def _replayed(setting: Setting, inputs: Sequence[FighterInput], seed: int, cell: int, number: int) -> Draft:
+    title = f"Simulated duel {number} of cell {cell}, seed {seed}"
     set_up = replace(setting.setup, title=title, seeded=(), words=False, seed=None, bots={})
     set_up = replace(set_up, simulated=True, fork_of=None, known_dice=())
-    with repository.store.reading() as tx:
-        draft = Draft.opening(tx, repository.cache, set_up)
-        for given in inputs:
-            draft.decide(given, given.fighter, "bot")
-        draft.finish()
+    draft = Draft.opening(set_up)
+    for given in inputs:
+        draft.decide(given, given.fighter, "bot")
     return draft
+
+
+def _add_all(setting: Setting, batch: _Batch, seed: int, cell: int, work: UnitOfWork) -> Answer[list[str]]:
+    drafts = [_replayed(setting, inputs, seed, cell, number) for number, inputs in batch]
+    for draft in drafts:
+        work.add(draft)
+    return lambda _: [draft.duel for draft in drafts]
 
 
 def store_sweep(
@@ -118,11 +128,7 @@ def store_sweep(
     for cell, setting in enumerate(settings, 1):
         duels, ids = duels_of(setting.setup.ruleset, trial_of(setting, kinds, seed), n), list[str]()
         while batch := list(islice(duels, _TOGETHER)):
-            drafts = [_replayed(repository, setting, inputs, seed, cell, number) for number, inputs in batch]
-            with repository.store.writing(IMPORTS) as tx:
-                for draft in drafts:
-                    draft.save(tx)
-            ids += [draft.duel for draft in drafts]
+            ids += execute(repository, Sender(), partial(_add_all, setting, batch, seed, cell))
             if progress:
                 progress((cell - 1) * n + batch[-1][0], len(settings) * n)
         cells.append(ids)

@@ -1,14 +1,13 @@
 """Lets the bots that have seats make their moves. Each move is a request of its own, like a person's."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from ..duels.decider import dice
 from ..duels.decider.state import bot_due
-from ..duels.handlers.submit import Command, Receipt, handle
-from ..duels.notation.addressing import numbered
+from ..duels.handlers.messages import Inputs, Receipt, Sender
+from ..duels.handlers.submit import submit
 from ..duels.queries.position import Position, position
 from ..duels.repository.draft import Full
 from ..duels.repository.repository import Repository
@@ -17,7 +16,7 @@ from ..errors import DuellogError, OutOfTurn, Refusal, StoreError, from_plug_in,
 from ..events.inputs import REFEREE
 
 
-def seated_command(repository: Repository, duel: str) -> Command | None:
+def seated_command(repository: Repository, duel: str) -> tuple[Sender, Inputs] | None:
     """What the first awaited bot sends. It stands only while that question is open, so it lands once."""
     with repository.reading(duel) as stream:
         ruleset, state = stream.ruleset, stream.now
@@ -29,19 +28,20 @@ def seated_command(repository: Repository, duel: str) -> Command | None:
 
     whim = dice.whim(seed, name, state.step) if seed else None
     line = bot_line(ruleset, state, name, state.bots[name], whim)
-    return Command(stream.duel, [(None, line)], None, name, expect=state.step, origin="bot")
+    return Sender(by=name, origin="bot"), Inputs(lines=[line], expect=state.step)
 
 
 def play_seats(repository: Repository, duel: str) -> bool:
     """Until no bot is awaited. False if none was."""
     last = None
     while command := seated_command(repository, duel):
+        sender, last = command
         try:
-            handle(repository, last := command)
+            submit(repository, sender, duel, last)
         except Refusal:
             # Unless a server, or anybody else, has moved first, it would be refused again.
             with repository.reading(duel) as stream:
-                if stream.head.step == command.expect:
+                if stream.head.step == last.expect:
                     raise
     return last is not None
 
@@ -74,24 +74,16 @@ def played_on(repository: Repository, shown: Position, seat: str | None, *, host
     return replace(now, notice=notice, followed=shown.followed)
 
 
-def submit_and_play(
-    repository: Repository,
-    duel: str,
-    typed: Iterable[str],
-    seat: str | None,
-    by: str | None,
-    key: str | None,
-    expect: int | None,
-) -> Receipt:
+def submit_and_play(repository: Repository, sender: Sender, duel: str, asked: Inputs) -> Receipt:
     """No bot moves between the lines, so no refusal of one can tell what a bot would do."""
-    command = Command(duel, numbered(typed), seat, by, key, expect)
+    seat = sender.seat
     try:
-        receipt = handle(repository, command)
+        receipt = submit(repository, sender, duel, asked)
     except OutOfTurn:
         # A duel that was imported, or whose process was stopped, may still wait for a bot.
         if not play_seats(repository, duel):
             raise
-        receipt = handle(repository, command)
+        receipt = submit(repository, sender, duel, asked)
     shown = played_on(repository, receipt.position, seat)
     if receipt.repeated and shown.bots | receipt.position.bots:
         shown = _first_answer(repository, receipt.position, seat)

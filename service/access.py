@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct, json
 
+from ..duels.handlers.execute import Answer, UnitOfWork, execute
+from ..duels.handlers.messages import Sender
 from ..duels.notation.text import storable
 from ..duels.queries.replay import Step, replay
 from ..duels.repository import lookup
@@ -16,7 +18,7 @@ from ..duels.secrecy import holdings
 from ..duels.secrecy.seat_view import SeatView, read_seat
 from ..errors import Forbidden, MalformedInput
 from ..events.inputs import REFEREE, SPECTATOR
-from ..store import derived, log, retry_keys, token_issuers
+from ..store import derived, log, token_issuers
 from ..store.backend import EVERYTHING
 from ..store.checksums import NO_DUEL
 from ..store.quotas import Account
@@ -76,14 +78,18 @@ class Access:
 
     def revoke_owners(self) -> str:
         """An owner's link could read every seed, and make any referee's link. Returns a report."""
-        with self.store.writing(EVERYTHING) as tx:
+
+        def decide(work: UnitOfWork) -> Answer[str]:
+            tx = work.tx
             for seat in seats_with_tokens(tx, NO_DUEL):
                 keep_token(tx, NO_DUEL, seat, "")
             for duel in (refereed := token_issuers.refereed_through_owner(tx)):
                 keep_token(tx, duel, REFEREE, "")
-            renewed, problems = revoking.renew_seeds(self._repository, tx, derived.unfinished(tx))
-        done = f"Referees' links revoked: {len(refereed):,}. New seeds: {renewed:,}."
-        return "\n".join([f"Every earlier owner's link is revoked. {done}", *problems])
+            renewed, problems = revoking.renew_seeds(work, derived.unfinished(tx))
+            done = f"Referees' links revoked: {len(refereed):,}. New seeds: {renewed:,}."
+            return lambda _: "\n".join([f"Every earlier owner's link is revoked. {done}", *problems])
+
+        return execute(self._repository, Sender(), decide, locks=[EVERYTHING])
 
     def _holder(self, tx: Transaction, token: str) -> Holder:
         if (holder := tokens.holder_of(tx, token, self.owners_digest)) is None:
@@ -110,11 +116,6 @@ class Access:
                 account = self._accounts[opener] = tokens.account_of(tx, opener)
             return Admitted(holders, duel, seat, opener, held[opener], account)
 
-    def charge(self, allowance: Allowance) -> None:
-        """For a write that is no step."""
-        with self.store.writing() as tx:
-            allowance.charge(tx)
-
     def replace(
         self,
         sender: str,
@@ -125,8 +126,9 @@ class Access:
         allowance: Allowance | None,
     ) -> Replaced:
         """New tokens for these seats. `chosen` has those that the sender has drawn for itself."""
-        # Which duels take a new seed is known only inside, and a writer must name all its locks at once.
-        with self.store.writing(EVERYTHING) as tx:
+
+        def decide(work: UnitOfWork) -> Answer[Replaced]:
+            tx = work.tx
             holder, names = self._holder(tx, sender), lookup.listing_of(tx, duel).fighters
             holdings.check_open(tx, duel)
             wanted = dict.fromkeys(read_seat(seat, names) for seat in seats)
@@ -150,13 +152,16 @@ class Access:
             exposed = tokens.seats_in_family(tx, referees, duel).keys() | (
                 {duel} if new_seed and made else set()
             )
-            renewed, problems = revoking.renew_seeds(self._repository, tx, exposed, duel)
+            renewed, problems = revoking.renew_seeds(work, exposed, duel)
             if allowance:
                 allowance.charge(tx, renewed * _STEP_BYTES)
             mine = tokens.seats_in_family(tx, [holder], duel)
             revoked = {seat: [each for each in lost[seat][1:] if each.duel in mine] for seat in wanted}
             issued = {seat: (kept | made)[seat] for seat in wanted}
-            return Replaced(issued, revoked, set(tokens.seats_in_family(tx, gone, duel)), problems)
+            return lambda _: Replaced(issued, revoked, set(tokens.seats_in_family(tx, gone, duel)), problems)
+
+        # Which duels take a new seed is known only inside, and a writer must name all its locks at once.
+        return execute(self._repository, Sender(), decide, locks=[EVERYTHING])
 
     def first_tokens(self, sender: str, duel: str, secret: str | None) -> dict[str, str]:
         """For the seats that have never had one. The same `secret` gives those that still work again."""
@@ -172,12 +177,6 @@ class Access:
                 elif seat not in taken:
                     issued[seat] = tokens.issue(tx, duel, seat, issuer, token)
             return issued
-
-    def retried(self, duel: str, seat: str, key: str) -> int | None:
-        """The step that this seat's retry key led to, if it has been used."""
-        with self.store.reading() as tx:
-            first = retry_keys.retried(tx, duel, seat, storable(key))
-        return first[1] if first else None
 
     def seat_named(self, duel: str, typed: str) -> str:
         with self.store.reading() as tx:

@@ -13,6 +13,7 @@ from litestar.handlers import BaseRouteHandler
 from litestar.params import QueryParameter
 
 from ..api import DuelLog, repository_of
+from ..duels.handlers.messages import Message, Sender
 from ..duels.repository.allowance import Allowance, LinkLimits
 from ..errors import Forbidden, MalformedInput, nearest, quote
 from ..events.inputs import REFEREE, SPECTATOR
@@ -84,10 +85,11 @@ class Caller:
     async def write(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await self.service.run.long_play.in_turn(self.asker, partial(work, *args, **kwargs))
 
-    async def charge(self) -> None:
-        """For a write that is no step."""
-        if self.allowance:
-            await self.write(self.service.access.charge, self.allowance)
+    def sender(self, seat: str | None = None) -> Sender:
+        return Sender(self.seat or None, seat, allowance=self.allowance)
+
+    async def send(self, message: Message[T], seat: str | None = None) -> T:
+        return await self.write(self.service.log.send, message, self.duel, self.sender(seat))
 
     async def looking_as(self, typed: str | None) -> str:
         """The referee may look from any seat, and anybody as a spectator."""

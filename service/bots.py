@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from ..analysis.seated_bots import seated_command
 from ..api import DuelLog, repository_of
 from ..duels.decider.state import bot_due
-from ..duels.handlers.submit import Command
+from ..duels.handlers.messages import Inputs, Sender
 from ..duels.repository.allowance import Allowance, LinkLimits, OverLimit
 from ..duels.repository.repository import Repository
 from ..errors import DuellogError, Refusal, StoreError
@@ -34,6 +34,7 @@ from .jobs import Busy, JobQueue
 _PAGE, _REMEMBERED = 2_000, 100_000
 #: Seconds before a bot tries again, when its queue was full or the database away.
 _AGAIN = 1.0
+Command = tuple[Sender, Inputs]
 _log = logging.getLogger("duellog.service")
 
 
@@ -64,7 +65,6 @@ class Seats:
         self._tasks: set[asyncio.Task[None]] = set()
         #: The duels being played, and whether each has gained a record since it was last looked at.
         self._playing: dict[str, bool] = {}
-        self._without_bots: set[str] = set()
         self._turns = WeakValueDictionary[Account, asyncio.Lock]()
 
     def stop(self) -> None:
@@ -80,11 +80,11 @@ class Seats:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
 
-    def _news(self, after: int | None) -> tuple[int, dict[str, bool]]:
+    def _news(self, after: int | None) -> tuple[int, list[str]]:
         with self._repository.store.reading() as tx:
             last = sequence.last(tx)
             if after is None or last <= after:
-                return last, {}
+                return last, []
             return min(last, after + _PAGE), bots.moved(tx, after, min(last, after + _PAGE))
 
     async def _follow(self) -> None:
@@ -95,16 +95,15 @@ class Seats:
                 if seen is None:
                     self._begin(self._catch_up())
                 seen = last
-                for duel, reseated in duels.items():
-                    if reseated or duel not in self._without_bots:
-                        self.wake(duel)
+                for duel in duels:
+                    self.wake(duel)
             await asyncio.sleep(POLL / 2)
 
     def _older(self, after: str) -> tuple[str, list[str]]:
         """The last of a page of unfinished duels, and those of them that wait for a bot."""
         with self._repository.store.reading() as tx:
             page = bots.unfinished(tx, after)
-        return max(page, default=""), [duel for duel, can in page.items() if can and self._waits(duel)]
+        return max(page, default=""), [duel for duel in page if self._waits(duel)]
 
     def _waits(self, duel: str) -> bool:
         try:
@@ -129,9 +128,6 @@ class Seats:
                 return
 
     def wake(self, duel: str) -> None:
-        if len(self._without_bots) > _REMEMBERED:
-            self._without_bots.clear()
-        self._without_bots.discard(duel)
         if duel not in self._playing:
             self._begin(self._play(duel))
         self._playing[duel] = True
@@ -176,15 +172,15 @@ class Seats:
         # All the bots share one place in the threads' queues, so a person's move never waits behind many.
         turn = await self._run.read(Seats, partial(self._turn, duel))
         if isinstance(turn, bool):
-            if not (turn or self._playing[duel]):
-                self._without_bots.add(duel)
             return
         asker = turn.allowance.account if turn.allowance else None
         async with self._turns.setdefault(asker, asyncio.Lock()) if asker else asyncio.Lock():
             if (command := await self._think(duel, turn)) is None:
                 return
             try:
-                await self._commits((Seats, asker), replace(command, allowance=turn.allowance))
+                await self._commits(
+                    (Seats, asker), (replace(command[0], allowance=turn.allowance), duel, command[1])
+                )
             except Refusal:
                 # Unless somebody else moved first, it would be refused again.
                 if await self._run.read(Seats, partial(self._turn, duel)) == turn:

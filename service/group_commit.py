@@ -6,32 +6,40 @@ SQLite has one writer, and each commit waits for the disk. Nobody is answered un
 import asyncio
 from collections import deque
 from collections.abc import Hashable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
+from typing import cast
 
-from ..duels.handlers.submit import Command, Receipt, decide, handle
-from ..duels.repository.budget import OverBudget
-from ..duels.repository.draft import Draft, Overtaken
+from ..duels.handlers import submit
+from ..duels.handlers.execute import Answer, UnitOfWork
+from ..duels.handlers.messages import Inputs, Receipt, Sender
 from ..duels.repository.repository import Repository
-from ..errors import Refusal
-from ..store.log import LostSteps
+from ..duels.repository.saving import Overtaken
+from ..errors import OutOfTurn, Refusal
+from ..store.append import LostSteps
 from ..store.transaction import Transaction
-from .executors import Executors, briefly
+from .executors import Executors
 
+Command = tuple[Sender, str, Inputs]
 #: None is for an input that must be handled by itself.
 Result = Receipt | Refusal | None
-Decided = tuple[Draft | None, Result]
+Decided = tuple[UnitOfWork, Answer[Receipt]] | Result
 _MOST = 32
 
 
 def _decided(repository: Repository, tx: Transaction, command: Command) -> Decided:
+    sender, duel, asked = command
     try:
-        return briefly(lambda: decide(repository.stream(tx, command.duel), command))
+        with UnitOfWork(repository, tx, sender) as work:
+            answer = submit.decide(duel, asked, work)
+            return answer(tx) if work.is_empty else (work, answer)
+    except OutOfTurn:
+        return None
     except Refusal as refusal:
-        return None, refusal
-    except (OverBudget, Exception):
+        return refusal
+    except Exception:
         # By itself it will fail again, and be told why.
-        return None, None
+        return None
 
 
 def decide_all(repository: Repository, commands: Sequence[Command]) -> list[Decided]:
@@ -39,16 +47,15 @@ def decide_all(repository: Repository, commands: Sequence[Command]) -> list[Deci
         return [_decided(repository, tx, command) for command in commands]
 
 
-def save_all(tx: Transaction, decided: Sequence[Decided]) -> list[Result]:
-    results = [result for _, result in decided]
-    for index, (draft, _) in enumerate(decided):
-        try:
-            if draft and not draft.is_empty:
-                draft.save(tx)
-        except (Overtaken, LostSteps):
-            # Both come before any write. Whatever else fails takes the whole commit with it.
-            results[index] = None
-    return results
+def _saved(tx: Transaction, decided: Decided) -> Result:
+    if not isinstance(decided, tuple):
+        return decided
+    try:
+        decided[0].save(tx)
+    except (Overtaken, LostSteps):
+        # Both come before any write. Whatever else fails takes the whole commit with it.
+        return None
+    return decided[1](tx)
 
 
 class GroupCommit:
@@ -59,14 +66,13 @@ class GroupCommit:
         self._draining: asyncio.Task[None] | None = None
 
     async def __call__(self, asker: Hashable | None, command: Command) -> Receipt:
-        alone = partial(handle, self._repository, command)
+        alone = partial(submit.submit, self._repository, *command)
         async with self._run.play.turn(asker):
-            with suppress(OverBudget):
-                result = await (self._share(command) if self._shared else self._run.play(briefly, alone))
-                if isinstance(result, Exception):
-                    raise result
-                if result:
-                    return result
+            result = await (self._share(command) if self._shared else self._run.play(alone))
+            if isinstance(result, Exception):
+                raise result
+            if result:
+                return result
         return await self._run.long_play.in_turn(asker, alone)
 
     def _share(self, command: Command) -> asyncio.Future[Result | Exception]:
@@ -94,10 +100,10 @@ class GroupCommit:
         Two threads would hand the interpreter to and fro at every statement, which is slower than one.
         """
         decided = decide_all(self._repository, commands)
-        if all(draft is None or draft.is_empty for draft, _ in decided):
-            return [result for _, result in decided]
+        if not any(isinstance(each, tuple) for each in decided):
+            return cast(list[Result], decided)
         with ExitStack() as held:
             tx = await self._run.play(held.enter_context, self._repository.store.writing())
-            results = save_all(tx, decided)
+            results = [_saved(tx, each) for each in decided]
             await self._run.play(held.pop_all().close)
         return results

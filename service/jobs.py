@@ -11,7 +11,8 @@ from typing import Any
 
 from msgspec import json
 
-from ..api import DuelLog, repository_of
+from ..api import DuelLog
+from ..duels.handlers.messages import Message, Sender
 from ..errors import DuellogError, Refusal
 from ..processes import Processes
 from .executors import Executor
@@ -35,13 +36,9 @@ def on_duel(db: str, method: str, duel: str, options: dict[str, Any]) -> object:
         return getattr(log, method)(duel, **options)
 
 
-def bots_line(db: str, duel: str, fighter: str, kind: str) -> tuple[str, int | None]:
-    """What a bot would send, and the step that it saw."""
-    from ..analysis.handlers import bot_command
-
+def sent(db: str, message: Message[Any], duel: str, sender: Sender) -> object:
     with DuelLog(db) as log:
-        command = bot_command(repository_of(log), duel, fighter, kind, fighter, None)
-    return command.lines[0][1], command.expect
+        return log.send(message, duel, sender)
 
 
 def on_setup(method: str, text: str, options: dict[str, Any]) -> object:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
+from ..duels.handlers.execute import UnitOfWork
 from ..duels.repository.draft import Draft, Full
-from ..duels.repository.repository import Repository
 from ..duels.repository.stream import Stream
 from ..errors import DuellogError
 from ..store import derived, token_issuers
@@ -18,26 +18,24 @@ def lost(tx: Transaction, link: Holder) -> list[Holder]:
     return [link, *(Holder(*each) for each in token_issuers.descendants(tx, old))] if old else []
 
 
-def renew_seeds(
-    repository: Repository, tx: Transaction, duels: Iterable[str], always: str | None = None
-) -> tuple[int, list[str]]:
+def renew_seeds(work: UnitOfWork, duels: Iterable[str], always: str | None = None) -> tuple[int, list[str]]:
     """Gives each unfinished duel a new seed, unless it is a fork on its parent's dice and is not `always`.
 
     Returns how many took one, and why any could not. That must not save the link that knows the old seed.
     """
     renewed, problems = 0, []
     for duel in sorted(duels):
-        if derived.is_over(tx, duel):
+        if derived.is_over(work.tx, duel):
             continue
         draft = None
         try:
             # A full duel rolls no more dice.
             with suppress(Full):
-                draft = _with_new_seed(repository.stream(tx, duel), duel == always)
+                draft = _with_new_seed(work.repository.stream(work.tx, duel), duel == always)
         except DuellogError as error:
             problems.append(f"Duel {duel} keeps its seed until you say 'referee: commit' there. {error}")
         if draft:
-            draft.save(tx)
+            work.add(draft)
             renewed += 1
     return renewed, problems
 
@@ -49,5 +47,4 @@ def _with_new_seed(stream: Stream, always: bool) -> Draft | None:
             return None
     draft = Draft.continuing(stream)
     draft.change_seed()
-    draft.finish()
     return draft

@@ -10,13 +10,9 @@ from ..duels.queries.position import Position
 from ..duels.queries.replay import Step
 from ..duels.repository.lookup import Listing
 
-MOST_LINES = 1_000
 MOST_ODDS, MOST_REVIEW, MOST_SWEEP, MOST_CHECK = 10_000, 1_000, 10_000, 1_000
 
-Lines = Annotated[list[str], Meta(max_length=MOST_LINES, description="Lines of the notation.")]
 Seed = Annotated[int, Meta(ge=0, le=2**53)]
-RETRY = "Makes a retry safe. The links are derived from it, so it must be random."
-SecretKey = Annotated[str, Meta(min_length=16, description=RETRY)]
 Token = Annotated[str, Meta(pattern="^[A-Za-z0-9_-]{32,200}$")]
 
 
@@ -24,69 +20,11 @@ class Body(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
 
 
-class New(Body, frozen=True, kw_only=True):
-    ruleset: str | None = None
-    fighters: Annotated[
-        list[dict[str, Any] | str],
-        Meta(
-            description="Each is a sheet with a .duel file's keys, stat blocks, or a name: "
-            "`Kay=Knight`, `Aldric@bridge`."
-        ),
-    ] = []
-    name: str | None = None
-    title: str | None = None
-    house_rules: dict[str, Any] = {}
-    dice: Annotated[str | None, Meta(description="`seeded`, the default, or `table`.")] = None
-    words: bool | None = None
-    rematch: Annotated[str | None, Meta(description="A duel whose set-up gives the defaults.")] = None
-    wounded: Annotated[bool, Meta(description="Stored fighters bring their wounds.")] = False
-    wounds: Annotated[dict[str, dict[str, Any]], Meta(description="Starting wounds, by fighter.")] = {}
-    bots: Annotated[dict[str, str], Meta(description="By fighter: `random`, `greedy` or `search`.")] = {}
-    key: SecretKey | None = None
-
-
 class Read(Body, frozen=True, kw_only=True):
     fighter: Annotated[
         dict[str, Any] | str, Meta(description="Stat blocks, a sheet's keys, or a ready-made one.")
     ]
     changes: Annotated[dict[str, Any], Meta(description="Answers to questions, or other values.")] = {}
-
-
-class Inputs(Body, frozen=True, kw_only=True):
-    lines: Lines
-    key: Annotated[str | None, Meta(description="Makes a retry safe.")] = None
-    expect: Annotated[int | None, Meta(description="The step that the sender saw.")] = None
-
-
-class BotMove(Body, frozen=True, kw_only=True):
-    fighter: str
-    bot: Annotated[str, Meta(description="`random`, `greedy` or `search`.")] = "greedy"
-    key: Annotated[str | None, Meta(description="Makes a retry safe.")] = None
-    expect: Annotated[int | None, Meta(description="The step that the sender saw.")] = None
-
-
-class Fork(Body, frozen=True, kw_only=True):
-    at: int
-    name: str | None = None
-    dice: Annotated[
-        str | None,
-        Meta(
-            description="`same`, `fresh` or `table`. Left out, a public seed is kept, and any other replaced."
-        ),
-    ] = None
-    then: Lines = []
-    rules: dict[str, Any] = {}
-    set: Annotated[dict[str, dict[str, Any]], Meta(description="Each fighter's changed keys.")] = {}
-    follow: bool = False
-    key: SecretKey | None = None
-
-
-class Rename(Body, frozen=True, kw_only=True):
-    name: str | None
-
-
-class Archive(Body, frozen=True, kw_only=True):
-    archived: bool = True
 
 
 class Seats(Body, frozen=True, kw_only=True):

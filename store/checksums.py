@@ -18,6 +18,7 @@ from .tables import (
     repairs,
     retry_keys,
     seed_owners,
+    simulated,
     token_issuers,
     tokens,
 )
@@ -38,6 +39,7 @@ KINDS = {
     seed_owners: "seed's owner",
     holdings: "held secret",
     repairs: "repair",
+    simulated: "simulated duel",
 }
 
 

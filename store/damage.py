@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
 from sqlalchemy import Table, or_, select
@@ -22,10 +23,8 @@ _PAGE = 1_000
 
 def broken_chains(tx: Transaction) -> Iterator[str]:
     """Each duel whose own records do not give their hashes, or end before its other rows say."""
-    after = checksums.NO_DUEL
-    while page := log.mentioned(tx, _PAGE, after):
-        yield from (duel for duel in page if not _is_whole(tx, duel))
-        after = page[-1]
+    pages = log.every(partial(log.mentioned, tx, _PAGE))
+    return (duel for page in pages for duel in page if not _is_whole(tx, duel))
 
 
 def broken_hashes(tx: Transaction) -> list[str]:

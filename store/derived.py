@@ -28,6 +28,7 @@ class Summary(Struct, frozen=True):
     commitment: str
     revealed: int
     known: int
+    bots: int
 
 
 class Snapshot(Struct, frozen=True):
@@ -81,7 +82,7 @@ def is_over(tx: Transaction, duel: str) -> bool:
 
 
 def add_summary(tx: Transaction, new: Summary, name_keys: Iterable[str]) -> None:
-    tx.bulk_insert(summaries, [(*astuple(new), checksum(new.duel_id, new.head, new.hash))])
+    tx.bulk_insert(summaries, [(*astuple(new)[:-1], checksum(new.duel_id, new.head, new.hash), new.bots)])
     tx.bulk_insert(entrants, [(key, new.created, new.duel_id) for key in name_keys])
 
 

@@ -1,15 +1,14 @@
-"""Appends records, and reads a duel's stream of them through its ancestors."""
+"""Reads a duel's stream of records through its ancestors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import starmap
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import astuple
 from sqlalchemy import CTE, Select, Table, bindparam, func, literal, or_, select, text, union
 
-from ..errors import Conflict, StoreError
+from ..errors import StoreError
 from ..events import limits
 from . import checksums, derived, labels, sequence
 from .record import Record
@@ -82,10 +81,6 @@ _DESCENDANTS = select(forks).where(forks.c.duel_id.in_(select(_below())))
 _ANCESTRY, _IDS = _ancestry(), _ids(steps, forks, summaries)
 
 
-class LostSteps(StoreError):
-    """A duel's end has been cut off, so nothing was added to it."""
-
-
 class Loaded(Struct, frozen=True):
     """All that a move usually reads. It comes in one statement, since each costs more than the rules do."""
 
@@ -139,37 +134,8 @@ def head(tx: Transaction, duel: str) -> Record | None:
     return Record(*row) if row else fork_of(tx, duel)
 
 
-def append(tx: Transaction, duel: str, expected: int | None, records: Sequence[Record]) -> None:
-    """Add records to a duel whose last step is `expected`; None means that the duel is new.
-
-    They get their sequence numbers as the transaction ends.
-    """
-    if not records:
-        return
-    if expected is None or not derived.move_head(tx, records[-1], only_from=(expected, records[0].prev)):
-        _check_head(tx, duel, expected, records)
-    tx.appended += [(each.duel_id, each.step) for each in records]
-    if records[0].parent is not None:
-        tx.insert(forks, [(*astuple(records[0])[:-2], records[0].parent)])
-        records = records[1:]
-    tx.bulk_insert(steps, [astuple(record)[:-1] for record in records])
-
-
-def _check_head(tx: Transaction, duel: str, expected: int | None, records: Sequence[Record]) -> None:
-    """The slow way, for a new duel or one whose summary is not where its steps end."""
-    if expected is None and not tx.row(_ANY_TRACE, duel=duel):
-        return
-    found = head(tx, duel)
-    if (found and found.step) != expected:
-        now = f"is at step {found.step}" if found else "does not exist"
-        raise Conflict(f"Duel {duel} {now}, which is not what this write expected.")
-    # Writing on would hide that steps have gone, unless these are those very steps coming back.
-    if loss := lost(tx, duel, [*read(tx, duel), *records], stored=-1 if found is None else found.step):
-        raise LostSteps(
-            f"Duel {duel} {loss.what}, so nothing is added to it. Run duellog audit on it; "
-            "then restore it from a backup or a jsonl export, or fork what is left."
-        )
-    derived.move_head(tx, records[-1])
+def has_trace(tx: Transaction, duel: str) -> bool:
+    return tx.row(_ANY_TRACE, duel=duel) is not None
 
 
 class Loss(Struct, frozen=True):
@@ -272,6 +238,14 @@ def _mentioned() -> Select[Any]:
 def mentioned(tx: Transaction, most: int, after: str = "") -> list[str]:
     """The same, with every id that any row speaks of, even if that row is all that is left."""
     return [duel for (duel,) in tx.rows(_mentioned(), most=most, after=after, before="\U0010ffff")]
+
+
+def every(page: Callable[[str], Sequence[str]]) -> Iterator[Sequence[str]]:
+    """Pages through ids. `page` gives the next ones after its argument, or none."""
+    after = ""
+    while found := page(after):
+        yield found
+        after = found[-1]
 
 
 def has_more_steps_than(tx: Transaction, most: int) -> bool:

@@ -151,6 +151,8 @@ token_issuers = _table(
     Index("duellog_token_issuers_by_issuer", "issuer"),
     Index("duellog_token_issuers_by_duel", "duel_id"),
 )
+# Duels that a sweep stored before their openings said so.
+simulated = _table("duellog_simulated", _text("duel_id", key=True), _text("checksum"))
 # What `rebuild` put back that was a sign of tampering. `duel_id` is empty for the whole store.
 repairs = _table(
     "duellog_repairs", _text("duel_id", key=True), _text("time", key=True), _text("what"), _text("checksum")
@@ -179,6 +181,8 @@ summaries = _table(
     _number("known"),
     # Of `duel_id`, `head` and `hash`. It tells a damaged summary from a log that has lost steps.
     _text("checksum"),
+    # It is unfinished, and a bot has a seat.
+    Column("bots", Integer, nullable=False, server_default="0"),
     Index("summaries_by_age", "created", "duel_id"),
     Index("summaries_by_ruleset", "ruleset", "created", "duel_id"),
     Index("summaries_by_commitment", "commitment", "revealed"),

@@ -55,7 +55,7 @@ class Transaction:
 
     def columns(self, table: Table) -> list[ColumnElement[Any]]:
         """To read a table of any schema. A column that a later one added is empty."""
-        return [each if self.has_column(each) else literal("") for each in table.columns]
+        return [each if self.has_column(each) else literal(each.type.python_type()) for each in table.columns]
 
     def lock(self, *locks: str) -> bool:
         """False if they were held already. A writer names all its locks at once, or two could deadlock."""

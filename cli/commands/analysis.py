@@ -205,8 +205,7 @@ def sweep(
     json: Json = False,
 ) -> None:
     """Play many duels over a grid of sheets and house rules."""
-    from ...api import DuelLog
-    from ...api.analysis import set_up_of
+    from ...api import DuelLog, set_up_of
     from ...duels.notation.duelfile import read_duel_file
     from ...duels.notation.text import read_file
     from ..render.sweep import sweep_lines

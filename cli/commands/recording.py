@@ -90,13 +90,12 @@ def do(
     json: Json = False,
 ) -> None:
     """Enter moves, rolls or rulings. If one is refused, none is stored."""
-    from ...analysis.seated_bots import submit_and_play
-    from ...api import repository_of
+    from ...duels.handlers.messages import Inputs, Sender
     from ...store.record import now
     from ..render.telling import board, comments, standing_orders, story
 
     log, began = open_log(context), now()
-    receipt = submit_and_play(repository_of(log), duel, lines, seat, by, key, expect)
+    receipt = log.submit(Inputs(lines=lines, key=key, expect=expect), duel, Sender(by, seat))
     position, before = receipt.position, receipt.before
     if position.notice:
         complain(position.notice)

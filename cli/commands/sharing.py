@@ -51,8 +51,7 @@ def export(
     bom: Bom = False,
 ) -> None:
     """Write a duel out, to keep, move or post."""
-    from ...api import repository_of
-    from ...api.sharing import whole_tree
+    from ...api import repository_of, whole_tree
     from ...duels.formats.export import read_options
     from ...duels.formats.exporting import exported, spooled
 

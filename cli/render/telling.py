@@ -8,8 +8,8 @@ from ...duels.queries.comments import Comment
 from ...duels.queries.diff import Branch, Diff
 from ...duels.queries.position import Position, asked_in_words, labels
 from ...duels.queries.replay import Step, marks
-from ...duels.repository.draft import Orders
 from ...duels.repository.lookup import Listing
+from ...duels.repository.orders import Orders
 from ...duels.secrecy.holdings import PRIVATE
 from ...events.inputs import REFEREE, SPECTATOR
 from ...projections.narration import listed, written

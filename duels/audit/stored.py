@@ -17,7 +17,7 @@ from ...store.record import Record
 from ...store.repairs import repairs_of
 from ...store.transaction import Transaction
 from ..decider.state import DuelState
-from ..repository import budget, snapshots
+from ..repository import snapshots
 from ..repository.lookup import listing_of
 from ..repository.summaries import is_listed, summary_of
 from ..secrecy import holdings
@@ -104,7 +104,6 @@ class _Derived:
         self.problems += [Problem("store", own, None, message) for message in messages]
 
     def check(self, ruleset: RuleSet[Any], record: Record, state: DuelState) -> None:
-        budget.pause(self._tx)
         for snapshot in self._snapshots.get(record.hash, ()):
             current = snapshot.code == snapshots.code_version(ruleset)
             if current and snapshots.restore(ruleset, snapshot) != state:

@@ -6,18 +6,17 @@ from functools import partial
 from ...errors import MalformedInput, NotFound, placed
 from ...events import limits
 from ..audit.exported import audit_export, chain_of
-from ..handlers.conclude import with_notices
+from ..handlers.answers import with_notices
 from ..handlers.playing_files import play_file
 from ..notation.duelfile import DuelFile, read_duel_file
 from ..notation.text import opened
 from ..queries.position import Position, position
 from ..queries.replay import Step, replay
 from ..repository import jsonl
-from ..repository.cache import StateCache
 from ..repository.codec import decode_table_events
 from ..repository.draft import Draft
 from ..repository.outline import commitment_in
-from ..repository.unstored import NO_STORE, Unstored
+from ..repository.unstored import Unstored
 from ..secrecy.seat_view import SeatView
 
 
@@ -48,7 +47,7 @@ class OpenFile:
         return Unstored(line, copy.names.get(copy.duel), copy.comments, made - copy.by_commitment.keys())
 
     def _played(self, read: DuelFile) -> Unstored:
-        opening = partial(Draft.opening, NO_STORE, StateCache(), duel="file")
+        opening = partial(Draft.opening, duel="file")
         draft, self._notices = play_file(read, opening, going_on=False)
         return Unstored(draft.records, None, draft.comments)
 

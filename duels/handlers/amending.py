@@ -1,7 +1,7 @@
 """Corrects an old input in place: an undo, the new input, and the later inputs again while they fit."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from functools import partial
 from itertools import groupby
 
 from msgspec import Struct
@@ -12,19 +12,21 @@ from ...events import inputs
 from ...events.common import Event
 from ...events.inputs import REFEREE, Input
 from ...store.record import Record
-from ..notation.addressing import Lines, addressed, read_script
+from ..notation.addressing import Lines, addressed, numbered, read_script
 from ..notation.lines import NextRoll, Request, write_line
 from ..queries.position import Followed, Position, position
 from ..queries.replay import story_of
 from ..repository.allowance import Allowance, OverLimit
 from ..repository.codec import decode_input
-from ..repository.draft import Draft, Full, Overtaken
+from ..repository.draft import Draft, Full
 from ..repository.repository import Repository
 from ..secrecy.seat_view import SeatView, Seen, read_seat
-from .conclude import conclude, with_notices
+from . import answers
+from .answers import with_notices
+from .execute import Answer, UnitOfWork, execute
+from .messages import Amend, Sender
 from .reentering import enter_again, later_steps
 from .requests import CHANCE, settle
-from .retries import first_reached, retry_of
 
 _FORK_INSTEAD = "A fork can try another line from there."
 _MOST_CHANGES = 50
@@ -216,46 +218,31 @@ def _rewritten(view: SeatView, step: int, lines: Lines, allowance: Allowance | N
     return done
 
 
-def amend(
-    repository: Repository,
-    duel: str,
-    step: int,
-    lines: Lines,
-    seat: str | None,
-    by: str = REFEREE,
-    expect: int | None = None,
-    dry_run: bool = False,
-    key: str | None = None,
-    allowance: Allowance | None = None,
-) -> Amendment:
-    expect_type(dry_run, bool, "dry_run")
-    read, retry = None, None if key is None or dry_run else retry_of(REFEREE, key, [step, *lines])
-    while True:
-        with repository.reading(duel) as stream:
-            view, head = SeatView(stream, seat), stream.end()
-            if read_seat(by, stream.now.game.names) != REFEREE:
-                raise Forbidden("Only the referee may amend.")
-            if retry and (reached := first_reached(stream, retry)) is not None:
-                # Its answer is worked out again, from the duel as it stood then.
-                after = stream.at(reached)
-                then = SeatView(stream.up_to(after.undone_at - 1), seat)
-                return _answer(_rewritten(then, step, lines, None), position(view, after), stored=True)
-            moved_on = Conflict(f"The duel has moved on, to step {head}.", "Look at the amendment again.")
-            if expect not in (None, head):
-                raise moved_on
-            done = _rewritten(view, step, lines, allowance)
-            unsettled = position(view, done.draft.state)
-            done.settle()
-            if dry_run:
-                return _answer(done, unsettled, stored=False)
-            done.draft.retry = retry
-            done.draft.finish()
-        # If nothing has changed since it was overtaken, trying again would never end.
-        if read == (read := done.draft.premises):
-            raise moved_on
-        with suppress(Overtaken):
-            repository.save(done.draft)
-            return _answer(done, conclude(repository, done.draft, seat), stored=True)
+def amend(repository: Repository, sender: Sender, duel: str, asked: Amend) -> Amendment:
+    expect_type(asked.dry_run, bool, "dry_run")
+    return execute(repository, sender, partial(_decide, duel, asked))
+
+
+def _decide(duel: str, asked: Amend, work: UnitOfWork) -> Answer[Amendment]:
+    step, lines, seat = asked.step, numbered([asked.line]), work.sender.seat
+    stream = work.load(duel)
+    view, head = SeatView(stream, seat), stream.end()
+    if read_seat(work.sender.by or REFEREE, stream.now.game.names) != REFEREE:
+        raise Forbidden("Only the referee may amend.")
+    if first := work.repeats(None if asked.dry_run else asked.key, [step, *lines], stream.duel, REFEREE):
+        # Its answer is worked out again, from the duel as it stood then.
+        after = stream.at(first.step)
+        then = _rewritten(SeatView(stream.up_to(after.undone_at - 1), seat), step, lines, None)
+        return lambda _: _answer(then, position(view, after), stored=True)
+    if asked.expect not in (None, head):
+        raise Conflict(f"The duel has moved on, to step {head}.", "Look at the amendment again.")
+    done = _rewritten(view, step, lines, work.sender.allowance)
+    unsettled = position(view, done.draft.state)
+    done.settle()
+    if asked.dry_run:
+        return lambda _: _answer(done, unsettled, stored=False)
+    work.add(done.draft)
+    return lambda tx: _answer(done, answers.after(tx, done.draft, seat), stored=True)
 
 
 def _answer(done: _Rewrite, shown: Position, *, stored: bool) -> Amendment:

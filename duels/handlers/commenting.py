@@ -1,7 +1,7 @@
 """Attaches a comment to a step, or replaces or retracts one."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from hashlib import sha256
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -12,52 +12,47 @@ from ...store.comments import CommentRow
 from ..notation.comments import read_comment
 from ..notation.text import storable
 from ..queries.comments import Comment, as_comment
-from ..repository.allowance import Allowance
 from ..repository.draft import Draft
 from ..repository.repository import Repository
 from ..repository.stream import Stream
 from ..secrecy.seat_view import read_seat
+from . import messages
+from .execute import Answer, UnitOfWork, execute
+from .messages import Sender
 
 
-def comment(
-    repository: Repository,
-    duel: str,
-    step: int,
-    typed: str,
-    by: str,
-    replaces: str | None = None,
-    private: bool = False,
-    key: str | None = None,
-    allowance: Allowance | None = None,
-) -> Comment:
-    text = read_comment(typed)
-    with repository.writing(duel) as stream:
-        author, step = read_seat(by, stream.now.game.names), stream.check_step(step)
-        _check_author(author, "private" if private else "comment", None)
-        draft = Draft.continuing(stream, allowance)
-        if replaces is not None:
-            old = _own(stream, replaces, author, retracting=False)
-            if private and old.kind != "private":
-                raise MalformedInput("A comment cannot be made private.", "Retract it, and make another.")
-            return _replace(draft, stream, _on_step(stream, old, step), text, author)
-        # The key gives the id, so a retry finds the first.
-        id = key and sha256(f"{stream.duel}\n{author}\n{storable(key)}".encode()).hexdigest()[:10]
-        if id and (first := comments.by_id(stream.tx, stream.duel, id)):
-            if (first.step, first.text) != (step, text):
-                raise Conflict(f"The key {quote(key)} was already used, for another comment.")
-            return as_comment(first)
-        row = draft.comment(step, author, text, "private" if private else "comment", id=id)
-        draft.save(stream.tx)
-        return as_comment(row)
+def comment(repository: Repository, sender: Sender, duel: str, asked: messages.Comment) -> Comment:
+    # Under the lock, since a comment moves no head by which a race would show.
+    return execute(repository, sender, partial(_comment, duel, asked), locks=())
 
 
-def retract(
-    repository: Repository, duel: str, id: str, by: str, allowance: Allowance | None = None
-) -> Comment:
-    with repository.writing(duel) as stream:
-        author = read_seat(by, stream.now.game.names)
-        old = _own(stream, id, author, retracting=True)
-        return _replace(Draft.continuing(stream, allowance), stream, old, "", author)
+def _comment(duel: str, asked: messages.Comment, work: UnitOfWork) -> Answer[Comment]:
+    text, stream = read_comment(asked.text), work.load(duel)
+    author, step = _author(work, stream), stream.check_step(asked.step)
+    _check_author(author, kind := "private" if asked.private else "comment", None)
+    if asked.replaces is not None:
+        old = _own(stream, asked.replaces, author, retracting=False)
+        if asked.private and old.kind != "private":
+            raise MalformedInput("A comment cannot be made private.", "Retract it, and make another.")
+        return _replace(work, stream, _on_step(stream, old, step), text, author)
+    first = work.repeats(asked.key, (step, text), stream.duel, f"{author} comments")
+    if not (row := first and comments.by_id(work.tx, stream.duel, first.made)):
+        draft = Draft.continuing(stream, work.sender.allowance)
+        row = draft.comment(step, author, text, kind)
+        work.add(draft, made=row.id)
+    return lambda _: as_comment(row)
+
+
+def retract(repository: Repository, sender: Sender, duel: str, asked: messages.Retract) -> Comment:
+    def decide(work: UnitOfWork) -> Answer[Comment]:
+        author = _author(work, stream := work.load(duel))
+        return _replace(work, stream, _own(stream, asked.comment, author, retracting=True), "", author)
+
+    return execute(repository, sender, decide, locks=())
+
+
+def _author(work: UnitOfWork, stream: Stream) -> str:
+    return read_seat(work.sender.by or REFEREE, stream.now.game.names)
 
 
 def _own(stream: Stream, id: str, seat: str, *, retracting: bool) -> CommentRow:
@@ -127,7 +122,8 @@ def _on_step(stream: Stream, old: CommentRow, step: int) -> CommentRow:
     return old
 
 
-def _replace(draft: Draft, stream: Stream, old: CommentRow, text: str, author: str) -> Comment:
+def _replace(work: UnitOfWork, stream: Stream, old: CommentRow, text: str, author: str) -> Answer[Comment]:
+    draft = Draft.continuing(stream, work.sender.allowance)
     row = draft.comment(old.step, author, text, old.kind, old.fighter, replaces=old.id)
-    draft.save(stream.tx)
-    return as_comment(replace(old, text=text), row.time)
+    work.add(draft)
+    return lambda _: as_comment(replace(old, text=text), row.time)

@@ -1,68 +1,62 @@
 """New duels: from a set-up, from a `.duel` file or from a jsonl export."""
 
-from functools import partial
-from typing import IO
+from collections.abc import Sequence
+from io import BytesIO
 
 from msgspec.structs import replace
 
 from ...errors import MalformedInput, expect_type, placed
 from ...events import limits
 from ...store import publications
-from ...store.backend import IMPORTS, NAMES
-from ...store.notifications import note_imported
 from ..decider.dice import commitment_of
-from ..decider.setup import SetUp
 from ..notation.duelfile import DuelFile, read_duel_file
+from ..notation.text import opened
 from ..queries.position import Position
 from ..repository import jsonl
 from ..repository.draft import Draft
 from ..repository.repository import Repository
 from ..secrecy import holdings
-from ..secrecy.seat_view import SeatView
-from .conclude import conclude, with_notices
+from .answers import add_new, as_host
+from .execute import Answer, UnitOfWork, execute
 from .import_jsonl import import_jsonl
-from .naming import give_name
-from .once import claim
+from .messages import Import, NewDuel, Sender
 from .playing_files import play_file
 
 
-def create(repository: Repository, set_up: SetUp, name: str | None) -> Position:
-    return _store(repository, DuelFile({}, set_up, []), name, imported=False)
-
-
-def _store(repository: Repository, read: DuelFile, name: str | None, *, imported: bool) -> Position:
-    with repository.store.reading() as tx:
-        seed = read.setup.seed
-        if seed and not read.lines and publications.has_seed(tx, commitment_of(seed)):
-            read = replace(read, setup=replace(read.setup, known_dice=(0,)))
-        draft, notices = play_file(read, partial(Draft.opening, tx, repository.cache), going_on=True)
-        draft.holdings = holdings.seeds_of(tx, draft)
-        draft.finish()
-    return with_notices(save_as(repository, draft, name, imported=imported), notices)
-
-
-def save_as(repository: Repository, draft: Draft, name: str | None, *, imported: bool = False) -> Position:
-    """Store a new duel or fork."""
-    with repository.store.writing(IMPORTS, NAMES) as tx:
-        claim(tx, draft.duel, draft.state.step)
-        if name is not None:
-            give_name(tx, draft.duel, name)
-        draft.save(tx)
-        if imported:
-            note_imported(tx, draft.duel)
-    return conclude(repository, draft, None, SeatView.of_host)
-
-
-def import_file(
-    repository: Repository, file: IO[bytes], name: str | None, source: str | None, extend: bool
+def create(
+    repository: Repository,
+    sender: Sender,
+    read: DuelFile,
+    asked: NewDuel | Import,
+    notices: Sequence[str] = (),
 ) -> Position:
-    expect_type(extend, bool, "extend")
-    with placed(source):
+    def decide(work: UnitOfWork) -> Answer[Position]:
+        if first := work.repeats(asked.key, asked):
+            return as_host(work, first)
+        seed = read.setup.seed
+        is_known = seed and not read.lines and publications.has_seed(work.tx, commitment_of(seed))
+        played = replace(read, setup=replace(read.setup, known_dice=(0,))) if is_known else read
+        draft, more = play_file(played, Draft.opening, going_on=True)
+        draft.name, draft.imported = asked.name, isinstance(asked, Import)
+        draft.holdings = holdings.seeds_of(work.tx, draft)
+        return add_new(work, draft, [*notices, *more])
+
+    return execute(repository, sender, decide)
+
+
+def made_before(asked: NewDuel, work: UnitOfWork) -> Answer[Position | None]:
+    first = work.repeats(asked.key, asked)
+    return as_host(work, first) if first else lambda _: None
+
+
+def import_file(repository: Repository, sender: Sender, _: str, asked: Import) -> Position:
+    expect_type(asked.extend, bool, "extend")
+    source = asked.file if isinstance(asked.file, str) else None
+    with opened(asked.file) if isinstance(asked.file, str) else BytesIO(asked.file) as file, placed(source):
         start = file.read(400)
         if jsonl.is_jsonl(start):
             file.seek(0)
-            return import_jsonl(repository, jsonl.read(file), name, extend)
-        if extend:
+            return import_jsonl(repository, sender, jsonl.read(file), asked)
+        if asked.extend:
             raise MalformedInput("A .duel file is always a new duel, so only a jsonl export can extend one.")
-        read = read_duel_file(start + file.read(limits.FILE_BYTES), source)
-        return _store(repository, read, name, imported=True)
+        return create(repository, sender, read_duel_file(start + file.read(limits.FILE_BYTES), source), asked)

@@ -1,6 +1,7 @@
 """Sets a duel up with what the log holds already: stored fighters, their wounds, or a whole earlier duel."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from ...store.fighters import latest_duel_of
 from ..decider.decide import set_up_of
 from ..decider.registry import get_ruleset, ruleset_names
 from ..decider.setup import SetUp
+from ..notation.duelfile import DuelFile
 from ..notation.head import write_head
 from ..notation.printed import with_blocks
 from ..notation.roster import (
@@ -36,11 +38,12 @@ from ..notation.roster import (
 )
 from ..notation.text import storable
 from ..queries.position import Position
-from ..repository.provenance import is_sweeps_title
+from ..repository.provenance import provenance
 from ..repository.repository import Repository
 from ..repository.stream import UNPLAYABLE
-from .conclude import with_notices
-from .create import create
+from .create import create, made_before
+from .execute import execute
+from .messages import NewDuel, NewDuelWithSeed, Sender
 
 #: A sheet with this key is the named fighter's, with its other keys as changes.
 FROM = "from"
@@ -152,7 +155,7 @@ def rematch_of(repository: Repository, duel: str) -> Keys:
         return {
             "ruleset": stream.ruleset.name,
             # A sweep's title would be untrue of a duel that people play.
-            "title": "" if is_sweeps_title(state.title) else state.title,
+            "title": "" if provenance(stream.tx, stream.root).simulated else state.title,
             "words": state.asks_words,
             "fighters": fighters,
             "house_rules": plain(state.game.rules),
@@ -222,42 +225,34 @@ def _carried(ruleset: RuleSet[Any], entries: Sequence[_Entry]) -> tuple[Keys, li
     return {name: source.wounds for name, source in sources.items()}, notices
 
 
-def new(
-    repository: Repository,
-    ruleset: str | None,
-    fighters: Sequence[Entrant],
-    *,
-    name: str | None = None,
-    title: str | None = None,
-    house_rules: Mapping[str, Any] | None = None,
-    dice: str | None = None,
-    words: bool | None = None,
-    seed: str | None = None,
-    rematch: str | None = None,
-    wounded: bool = False,
-    wounds: Mapping[str, Mapping[str, Any]] | None = None,
-    bots: Mapping[str, str] | None = None,
-) -> Position:
+def new(repository: Repository, sender: Sender, _: str, asked: NewDuel) -> Position:
+    # The first request may itself have changed what a stored fighter's name means.
+    if asked.key and (made := execute(repository, sender, partial(made_before, asked))):
+        return made
+    ruleset, house_rules, dice, wounded = asked.ruleset, asked.house_rules, asked.dice, asked.wounded
+    fighters: Sequence[Entrant] = asked.fighters
+    seed = asked.seed if isinstance(asked, NewDuelWithSeed) else None
     earlier: Keys = {}
-    if rematch is not None:
-        earlier = rematch_of(repository, rematch)
+    if asked.rematch is not None:
+        earlier = rematch_of(repository, asked.rematch)
         if fighters or (ruleset is not None and get_ruleset(ruleset).name != earlier["ruleset"]):
             raise MalformedInput("A rematch has its duel's rule set and fighters, so give neither.")
-        expect_type(house_rules or {}, Mapping, "house_rules")
+        expect_type(house_rules, Mapping, "house_rules")
         ruleset, fighters = earlier["ruleset"], with_dice(earlier["fighters"], dice)
-        house_rules = _changed(earlier["house_rules"], house_rules or {})
+        house_rules = _changed(earlier["house_rules"], house_rules)
     if ruleset is None:
         raise MalformedInput("Give a ruleset and fighters, or a duel for a rematch.")
     rules = get_ruleset(ruleset)
     entries = _apart([_entry(repository, rules, each, wounded) for each in with_blocks(rules, fighters)])
-    title = earlier.get("title", "") if title is None else title
-    words = earlier.get("words", False) if words is None else words
+    title = earlier.get("title", "") if asked.title is None else asked.title
+    words = earlier.get("words", False) if asked.words is None else asked.words
     dice = "seeded" if dice is None else dice
     read = set_up(ruleset, [each.sheet for each in entries], title, house_rules, dice, words, seed)
     carried, notices = _carried(rules, entries) if wounded or any(e.wounded for e in entries) else ({}, [])
-    read = _completed(read, carried, wounds or {}, read_bots(_names(read), bots or {}, earlier.get("bots")))
+    read = _completed(read, carried, asked.wounds, read_bots(_names(read), asked.bots, earlier.get("bots")))
     notices += sheet_notices(rules, [each.sheet for each in entries])
-    return with_notices(create(repository, read, name), ["\n".join(filter(None, dict.fromkeys(notices)))])
+    said = "\n".join(filter(None, dict.fromkeys(notices)))
+    return create(repository, sender, DuelFile({}, read, []), asked, [said])
 
 
 def _names(read: SetUp) -> list[str]:

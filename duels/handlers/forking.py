@@ -1,6 +1,7 @@
 """Starts a new line of play from a step, and follows the parent's inputs along it."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from msgspec import UNSET, json
@@ -16,6 +17,7 @@ from ...events.inputs import REFEREE, ForkDice
 from ...statblocks.readings import ruling_notices
 from ...store.publications import Holding
 from ...store.record import Record
+from ...store.transaction import Transaction
 from ..decider.state import DuelState
 from ..notation.addressing import Lines, numbered, read_script
 from ..queries.position import Followed, Position
@@ -25,54 +27,51 @@ from ..repository.draft import Draft
 from ..repository.repository import Repository
 from ..secrecy import holdings
 from ..secrecy.seat_view import SeatView, Seen
-from .conclude import with_notices
-from .create import save_as
+from .answers import add_new, as_host, with_notices
+from .execute import Answer, UnitOfWork, execute
+from .messages import Fork, Sender
 from .reentering import enter_again, later_steps
 from .requests import is_seeded, settle, take_as_written
 
 _KNOWN_DICE = "Its seed is public, so it is played with known dice. Fork with fresh dice for a new seed."
 
 
-def fork(
-    repository: Repository,
-    duel: str,
-    step: int,
-    name: str | None,
-    mode: str | None,
-    then: Iterable[str] | str,
-    rules: Mapping[str, Any],
-    sheets: Mapping[str, Mapping[str, Any]],
-    following: bool,
-    by: str,
-    allowance: Allowance | None = None,
-    refereed: Container[str] | None = None,
-) -> Position:
-    """`refereed` has the duels whose secrets the sender may know. The owner's is None, for all."""
-    lines = numbered([then] if isinstance(then, str) else then)
-    with repository.reading(duel) as stream:
-        view = SeatView(stream, by)
-        refereed = refereed if view.seat == REFEREE else ()
-        if allowance:
-            allowance.check_totals(stream.tx, forking=True)
-        draft, kind = _start(view, step, mode, rules, sheets, allowance)
-        parent = stream.relative(str(draft.records[0].parent))
-        held = holdings.shared(parent, step)
-        # Before any line is played, since its refusal could tell of a secret die or card.
-        _check_secrets(held + holdings.seeds_of(stream.tx, draft), refereed)
-        take_as_written(draft, lines)
-        notices = _notices(draft, stream.at(step), sheets, lines)
-        followed, copies = _follow(draft, view, kind) if following else (UNSET, [])
-        settle(draft)
-        held += holdings.copied(stream, [each.record for each in copies])
-        if not held and _has_cards(stream.ruleset, stream.at(step).game, copies):
-            # They are public already, so it is labelled from the start.
-            held = [Holding(parent.duel, "", step, step, private=False)]
-        draft.holdings = held + holdings.seeds_of(stream.tx, draft)
-        _check_secrets(draft.holdings, refereed)
-        draft.finish()
-    shown = replace(save_as(repository, draft, name), followed=followed)
-    is_known = shown.outcome is None and shown.known_dice and not shown.private
-    return with_notices(shown, [_KNOWN_DICE, *notices] if is_known else notices)
+def fork(repository: Repository, sender: Sender, duel: str, asked: Fork) -> Position:
+    return execute(repository, sender, partial(_decide, duel, asked))
+
+
+def _decide(duel: str, asked: Fork, work: UnitOfWork) -> Answer[Position]:
+    if first := work.repeats(asked.key, (duel, asked)):
+        return as_host(work, first)
+    lines, step, sender = numbered(asked.then), asked.at, work.sender
+    stream = work.load(duel)
+    view = SeatView(stream, sender.by or REFEREE)
+    refereed = sender.refereed if view.seat == REFEREE else ()
+    if sender.allowance:
+        sender.allowance.check_totals(work.tx, forking=True)
+    draft, kind = _start(view, asked, sender.allowance)
+    parent = stream.relative(str(draft.records[0].parent))
+    held = holdings.shared(parent, step)
+    # Before any line is played, since its refusal could tell of a secret die or card.
+    _check_secrets(held + holdings.seeds_of(work.tx, draft), refereed)
+    take_as_written(draft, lines)
+    notices = _notices(draft, stream.at(step), asked.set, lines)
+    followed, copies = _follow(draft, view, kind) if asked.follow else (UNSET, [])
+    settle(draft)
+    held += holdings.copied(stream, [each.record for each in copies])
+    if not held and _has_cards(stream.ruleset, stream.at(step).game, copies):
+        # They are public already, so it is labelled from the start.
+        held = [Holding(parent.duel, "", step, step, private=False)]
+    draft.name, draft.holdings = asked.name, held + holdings.seeds_of(work.tx, draft)
+    _check_secrets(draft.holdings, refereed)
+    made = add_new(work, draft, notices)
+
+    def answer(tx: Transaction) -> Position:
+        shown = replace(made(tx), followed=followed)
+        is_known = shown.outcome is None and shown.known_dice and not shown.private
+        return with_notices(shown, [_KNOWN_DICE] if is_known else [])
+
+    return answer
 
 
 def _has_cards(ruleset: RuleSet[Any], game: Any, copies: Iterable[Seen]) -> bool:
@@ -103,18 +102,12 @@ def _notices(
     return list(ruling_notices(draft.ruleset, draft.state.game, rulings))
 
 
-def _start(
-    view: SeatView,
-    step: int,
-    mode: str | None,
-    rules: Mapping[str, Any],
-    sheets: Mapping[str, Mapping[str, Any]],
-    allowance: Allowance | None,
-) -> tuple[Draft, str]:
+def _start(view: SeatView, asked: Fork, allowance: Allowance | None) -> tuple[Draft, str]:
     """The fork's parent is the duel that recorded the step, which may be an ancestor of this one."""
+    step, rules, sheets = asked.at, asked.rules, asked.set
     expect_type(rules, Mapping, "rules")
     expect_type(sheets, Mapping, "set")
-    asked: ForkDice | None = None if mode is None else key_of("dice", ForkDice).read(mode)
+    mode: ForkDice | None = None if asked.dice is None else key_of("dice", ForkDice).read(asked.dice)
     stream, by = view.stream, view.seat
     state = stream.at(step)
     if by != REFEREE and not view.public:
@@ -122,7 +115,7 @@ def _start(
     if sum(fork.step <= step for fork in stream.ancestry) >= limits.FORK_DEPTH:
         raise MalformedInput(f"That would pass the limit of forks {limits.FORK_DEPTH:,} deep.")
     known = stream.seed_published(state.commitment)
-    kind = asked or ("same" if known else "reseeded")
+    kind = mode or ("same" if known else "reseeded")
     changes: dict[str, dict[str, Any]] = {find_name(name, state.game.names): {} for name in sheets}
     for each in _settings(state.game.names, sheets):
         refuse_unclear(stream.ruleset, each)

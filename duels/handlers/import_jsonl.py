@@ -8,10 +8,9 @@ from msgspec.structs import replace
 from ...commands.names import name_key, read_label
 from ...errors import Conflict, MalformedInput, RuleSetError, quote
 from ...projections.narration import listed
-from ...store import comments, labels, log, publications
+from ...store import comments, derived, labels, log, publications
 from ...store.backend import IMPORTS, NAMES
 from ...store.comments import CommentRow
-from ...store.notifications import note_imported
 from ...store.record import Record
 from ...store.seeds import seed_of
 from ...store.transaction import Transaction
@@ -19,45 +18,48 @@ from ..audit.exported import audit_export
 from ..decider.dice import commitment_of
 from ..decider.registry import get_ruleset
 from ..notation.lines import write_line
-from ..queries.position import Position, position
-from ..repository.cache import StateCache
+from ..queries.position import Position
 from ..repository.codec import decode_input, decode_opened
 from ..repository.draft import Draft
 from ..repository.jsonl import Copy
+from ..repository.names import give_name
 from ..repository.repository import Repository
 from ..repository.stream import Stream
 from ..secrecy import arrivals
-from ..secrecy.seat_view import SeatView
 from . import variations
+from .answers import as_host
 from .commenting import check_imported
-from .conclude import with_notices
-from .naming import give_name
+from .execute import Answer, First, UnitOfWork, execute
+from .messages import Import, Sender
 
 _NAMED, _LISTED = 8, 200
 _EXTEND = "If you trust whoever sent it, import it with --extend."
 
 
-def import_jsonl(repository: Repository, copy: Copy, name: str | None, extend: bool) -> Position:
+def import_jsonl(repository: Repository, sender: Sender, copy: Copy, asked: Import) -> Position:
     """Every export in the file, or none. The answer, and the name, are the last one's."""
-    duels = {record.duel_id for each in copy.every for record in each.records}
+    duels, name = {record.duel_id for each in copy.every for record in each.records}, asked.name
     with repository.store.reading() as tx:
         notices = [notice for each in copy.every for notice in _check(tx, each)]
     for each in copy.every if name is not None else ():
         each.names.pop(copy.duel, None)
-    with repository.store.writing(IMPORTS, NAMES, *duels) as tx:
-        *earlier, duel = [_Import(tx, repository.cache, each, extend, notices).run() for each in copy.every]
+
+    def decide(work: UnitOfWork) -> Answer[Position]:
+        *earlier, duel = [_Import(work, each, asked.extend, notices).run() for each in copy.every]
         if others := sorted({*earlier} - {duel}):
             more = [f"{len(others) - _NAMED:,} more"] if len(others) > _NAMED else []
             notices.append(f"The file has several exports. Also stored: {listed(others[:_NAMED] + more)}.")
         elif copy.main and len(duels) > 1:
             notices.append(f"Its family is stored with it: {len(duels):,} duels in all.")
+        stream = work.load(duel)
         if name is not None:
-            old = labels.label_of(tx, duel).name
-            give_name(tx, duel, name)
-            if old not in (None, labels.label_of(tx, duel).name):
-                notices.append(f"It was here already as {quote(old)}, and has been renamed.")
-    with repository.reading(duel) as stream:
-        return with_notices(position(SeatView.of_host(stream, None), stream.now), notices)
+            give_name(work.tx, duel, name)
+            if (old := stream.label.name) not in (None, labels.label_of(work.tx, duel).name):
+                notices.append(f"It was here already as {quote(str(old))}, and has been renamed.")
+        return as_host(work, First(stream.head.step, duel), notices)
+
+    # A fork is decided on its parent, which may have only just been stored.
+    return execute(repository, sender, decide, locks=(IMPORTS, NAMES, *duels))
 
 
 def _check(tx: Transaction, copy: Copy) -> list[str]:
@@ -92,10 +94,9 @@ def _check(tx: Transaction, copy: Copy) -> list[str]:
 class _Import:
     """Stores one checked export, a duel at a time."""
 
-    def __init__(
-        self, tx: Transaction, cache: StateCache, copy: Copy, extend: bool, notices: list[str]
-    ) -> None:
-        self._tx, self._cache, self._copy, self._extend, self._notices = tx, cache, copy, extend, notices
+    def __init__(self, work: UnitOfWork, copy: Copy, extend: bool, notices: list[str]) -> None:
+        self._work, self._tx, self._cache = work, work.tx, work.repository.cache
+        self._copy, self._extend, self._notices = copy, extend, notices
         opened = decode_opened(copy.records[0].events)
         self._ruleset, self._fighters = get_ruleset(opened.ruleset), [each["name"] for each in opened.sheets]
         self._brought = copy.by_commitment
@@ -178,10 +179,12 @@ class _Import:
         tx, copy, duel, new = self._tx, self._copy, records[0].duel_id, records[shared:]
         if shared:
             tx.lock(duel)
-        if new:
-            draft = Draft.arriving(tx, self._cache, new)
-        else:
-            draft = Draft.continuing(Stream(tx, duel, self._cache))
+        parent = duel if shared else records[0].parent
+        base = Stream(tx, parent, self._cache) if parent else None
+        draft = Draft.continuing(base) if base and not new else Draft.arriving(new, base)
+        draft.restores = bool(
+            new and (base.loaded.end_in_doubt if base and shared else derived.summary(tx, duel))
+        )
         seeds = (copy.seeds[each.hash] for each in filed if each.hash in copy.seeds)
         draft.new_seeds = {commitment_of(seed): seed for seed in seeds}
         # A seed that the file does not bring is not its sender's to publish.
@@ -191,15 +194,13 @@ class _Import:
         elif is_whole:
             draft.public = min(copy.public.get(source, -1), draft.state.step)
         draft.comments = self._new_comments(duel, said, is_stored=bool(shared))
-        draft.finish()
-        draft.save(tx)
+        self._work.add(draft)
         if shared and new:
             self._notices.append(f"These steps were added to {duel}:\n{_listing(new)}\n")
         elif not shared:
             # A fork is compared only with what the file has before it, or its fate would tell of a secret.
             held = arrivals.held(Stream(tx, duel, self._cache), self._reached, self._brought)
             publications.hold(tx, duel, [*held, *copy.holds.get(source, ())])
-            note_imported(tx, duel)
         self._reached[duel] = records[-1].step
         if is_whole:
             self._label(duel, copy.names.get(source), archived=source in copy.archived and not shared)

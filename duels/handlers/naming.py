@@ -1,39 +1,43 @@
 """Names and archives duels. Neither is a step."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
-from ...commands.names import name_key, read_label
-from ...errors import Conflict, quote
-from ...store import backend, labels, log
-from ...store.transaction import Transaction
+from ...store import labels
+from ...store.backend import NAMES
 from ..repository.lookup import Listing, listing_of
+from ..repository.names import give_name
 from ..repository.repository import Repository
+from ..repository.stream import Stream
 from ..secrecy.holdings import marked
+from .execute import Answer, UnitOfWork, execute
+from .messages import Archive, Rename, Sender
 
 
-def give_name(tx: Transaction, duel: str, typed: str) -> None:
-    """The writer must hold the lock `NAMES`."""
-    name = read_label(typed, "A duel's name")
-    if (found := log.load(tx, name_key(name))) and found.head.duel_id != duel:
-        # Not which, since a guest may ask.
-        raise Conflict(f"The name {quote(name)} belongs to another duel.")
-    label = labels.label_of(tx, duel)
-    if label.name != name:
-        labels.keep_label(tx, duel, replace(label, name=name, name_key=name_key(name)))
-
-
-def rename(repository: Repository, duel: str, name: str | None) -> Listing:
-    """With None, the duel is left with no name."""
-    with repository.writing(duel, backend.NAMES) as stream:
-        if name is not None:
-            give_name(stream.tx, stream.duel, name)
+def rename(repository: Repository, sender: Sender, duel: str, asked: Rename) -> Listing:
+    def change(stream: Stream) -> None:
+        if asked.name is not None:
+            give_name(stream.tx, stream.duel, asked.name)
         elif stream.label.name is not None:
             labels.keep_label(stream.tx, stream.duel, replace(stream.label, name=None, name_key=None))
-        return marked(stream.tx, [listing_of(stream.tx, stream.duel)])[0]
+
+    return _relabel(repository, sender, duel, change)
 
 
-def archive(repository: Repository, duel: str, archived: bool) -> Listing:
-    with repository.writing(duel, backend.NAMES) as stream:
-        if (label := stream.label).archived != archived:
-            labels.keep_label(stream.tx, stream.duel, replace(label, archived=archived))
-        return marked(stream.tx, [listing_of(stream.tx, stream.duel)])[0]
+def archive(repository: Repository, sender: Sender, duel: str, asked: Archive) -> Listing:
+    def change(stream: Stream) -> None:
+        if stream.label.archived != asked.archived:
+            labels.keep_label(stream.tx, stream.duel, replace(stream.label, archived=asked.archived))
+
+    return _relabel(repository, sender, duel, change)
+
+
+def _relabel(repository: Repository, sender: Sender, duel: str, change: Callable[[Stream], None]) -> Listing:
+    def decide(work: UnitOfWork) -> Answer[Listing]:
+        change(stream := work.load(duel, NAMES))
+        if sender.allowance:
+            sender.allowance.charge(work.tx)
+        return lambda tx: marked(tx, [listing_of(tx, stream.duel)])[0]
+
+    return execute(repository, sender, decide, locks=())

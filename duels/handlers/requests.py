@@ -1,6 +1,7 @@
 """Turns what a line asks for into steps, and takes the steps that need nobody."""
 
 from collections.abc import Container, Sequence
+from functools import cache
 
 from ...commands.questions import DrawQuestion, MoveQuestion, RollQuestion
 from ...commands.spelling import as_listed
@@ -12,7 +13,7 @@ from ..decider.state import awaited, seeded_answer
 from ..notation.addressing import ANSWERS, Lines, Script, addressed, asked_for, read_script, speaker
 from ..notation.comments import Say
 from ..notation.lines import GiveOrders, NewSeed, NextRoll, Request, UndoLast
-from ..repository.codec import decode_input
+from ..repository import undos
 from ..repository.draft import Draft
 
 CHANCE = (inputs.Roll, inputs.Draw, NextRoll)
@@ -47,13 +48,10 @@ def _undo(draft: Draft, step: int) -> inputs.Undo:
 
 
 def _last_typed(draft: Draft) -> int:
-    step = draft.state.step
-    while step > 0:
-        record = draft.step_at(step)
-        given = decode_input(record.input)
-        if record.origin == "typed" and not isinstance(given, inputs.LASTING):
+    step_at = cache(draft.step_at)
+    for step in undos.line_of(step_at, 1).back_from(draft.state.step):
+        if step_at(step).origin == "typed" and not undos.lasts(step_at(step)):
             return step
-        step = given.step if isinstance(given, inputs.Undo) else step - 1
     raise IllegalMove("There is nothing to undo.")
 
 

@@ -1,34 +1,31 @@
-"""Live play: the one handler that every move, roll and ruling of a stored duel goes through.
-
-It decides while it holds no lock, and appends only if the duel is still where it was. Else it decides again.
-"""
+"""Live play: every move, roll and ruling of a stored duel goes through here."""
 
 from contextlib import suppress
+from functools import partial
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from ...commands.decide import CardsTaken
-from ...errors import Forbidden, IllegalMove, MalformedInput, OutOfTurn, StoreError, placed
+from ...errors import Forbidden, IllegalMove, MalformedInput, OutOfTurn, placed
 from ...events import inputs
 from ...events.common import SecretEvent
 from ...events.inputs import REFEREE, Move
 from ...statblocks.readings import ruling_notices
 from ..decider.state import DuelState
-from ..notation.addressing import Lines, Script, addressed, read_script, speaker
+from ..notation.addressing import Script, addressed, numbered, read_script, speaker
 from ..notation.comments import Say
 from ..notation.lines import GiveOrders, NewSeed, NextRoll, Request, UndoLast
-from ..queries.position import Position, position
-from ..repository import budget
-from ..repository.allowance import Allowance, OverLimit
-from ..repository.draft import Draft, Full, Overtaken
+from ..queries.position import position
+from ..repository.allowance import OverLimit
+from ..repository.draft import Draft, Full
 from ..repository.repository import Repository
-from ..repository.stream import Stream
 from ..secrecy.seat_view import SeatView, read_seat
-from .conclude import conclude, with_notices
+from . import answers
+from .answers import with_notices
+from .execute import Answer, UnitOfWork, execute
 from .expected_step import check_expected
+from .messages import Inputs, Receipt, Sender
 from .requests import CHANCE, apply, dice_are_due, settle
-from .retries import first_reached, retry_of
 
 #: These need not wait for dice that are still due, so they are a way out of any duel.
 _WAYS_OUT = (inputs.End, inputs.Yield, inputs.Reveal, inputs.Undo, UndoLast)
@@ -36,94 +33,50 @@ _DRAW_BYTES = 10_000
 _CLASH = "{} typed a card that is no longer in the deck, and must draw again."
 
 
-class Command(Struct, frozen=True):
-    duel: str
-    lines: Lines
-    #: Whose view of the position is the answer; None is the usual one.
-    seat: str | None
-    #: Who sent the lines; with None, each is taken to come from its own speaker.
-    by: str | None = None
-    key: str | None = None
-    expect: int | None = None
-    origin: str = "typed"
-    allowance: Allowance | None = None
-
-
-class Receipt(Struct, frozen=True):
-    position: Position
-    #: The duel's last step when the lines arrived.
-    before: int
-    #: The key had been used, so nothing was stored and `position` is the first answer.
-    repeated: bool = False
-
-
 class _DiceDue(OutOfTurn):
     """A fighter has come to a duel that waits for seeded dice, as one that was imported may."""
 
 
-def handle(repository: Repository, command: Command) -> Receipt:
+def submit(repository: Repository, sender: Sender, duel: str, asked: Inputs) -> Receipt:
     with suppress(_DiceDue):
-        return _handle(repository, command)
+        return execute(repository, sender, partial(decide, duel, asked))
     # They are stored first, so that no refusal can foretell them.
-    with repository.reading(command.duel) as stream:
-        draft = Draft.continuing(stream, command.allowance)
-        _settle_what_fits(draft)
-        draft.finish()
-    with suppress(Overtaken):
-        repository.save(draft)
-    expect = draft.state.step if command.expect == stream.head.step else command.expect
-    return _handle(repository, replace(command, expect=expect))
+    before, after = execute(repository, sender, partial(_roll_what_is_due, duel))
+    asked = replace(asked, expect=after) if asked.expect == before else asked
+    return execute(repository, sender, partial(decide, duel, asked))
 
 
-def _handle(repository: Repository, command: Command) -> Receipt:
-    read = None
-    while True:
-        with repository.reading(command.duel) as stream:
-            draft, receipt = decide(stream, command)
-        # Nobody had overtaken it, then, so trying again would never end.
-        if not draft.is_empty and read == (read := draft.premises):
-            raise StoreError(f"Duel {stream.duel} is damaged, so nothing is added. Run duellog audit on it.")
-        try:
-            repository.save(draft)
-        except Overtaken:
-            continue
-        return receipt or Receipt(conclude(repository, draft, command.seat), stream.head.step)
+def _roll_what_is_due(duel: str, work: UnitOfWork) -> Answer[tuple[int, int]]:
+    draft = Draft.continuing(work.load(duel), work.sender.allowance)
+    _settle_what_fits(draft)
+    work.add(draft)
+    return lambda _: (draft.start.step, draft.state.step)
 
 
-def decide(stream: Stream, command: Command) -> tuple[Draft, Receipt | None]:
-    """Returns the steps to save and the response, which is None if saving publishes. It only reads."""
-    view, key, before = SeatView(stream, command.seat), command.key, stream.head.step
-    by = None if command.by is None else read_seat(command.by, stream.now.game.names)
+def decide(duel: str, asked: Inputs, work: UnitOfWork, sent: object = None) -> Answer[Receipt]:
+    """A retry must have the same lines, or else the same `sent`."""
+    lines, stream, sender = numbered(asked.lines), work.load(duel), work.sender
+    view, before = SeatView(stream, sender.seat), stream.head.step
+    by = None if sender.by is None else read_seat(sender.by, stream.now.game.names)
     fighter = None if by == REFEREE else by
-    draft = Draft.continuing(stream, command.allowance)
-    if key is not None:
-        retry = retry_of(by or "", key, [text for _, text in command.lines])
-        if (reached := first_reached(stream, retry)) is not None:
-            return draft, Receipt(position(view, stream.at(reached)), before, repeated=True)
-        draft.retry = retry
-    if not (script := read_script(stream.ruleset, stream.now, command.lines)):
+    if first := work.repeats(asked.key, sent or [text for _, text in lines], stream.duel, by or ""):
+        return lambda _: Receipt(position(view, stream.at(first.step)), before, repeated=True)
+    if not (script := read_script(stream.ruleset, stream.now, lines)):
         raise MalformedInput("There is no input to submit.", "A line looks like 'NAME: MOVE'.")
-    if command.expect is not None:
-        check_expected(stream, command.expect, speaker(script[0][1]) or fighter or "")
+    if asked.expect is not None:
+        check_expected(stream, asked.expect, speaker(script[0][1]) or fighter or "")
+    draft = Draft.continuing(stream, sender.allowance)
     draft.sees = view.may_see
     try:
-        notices = _play(draft, script, by, command.origin)
+        notices = _play(draft, script, by, sender.origin)
     except OutOfTurn as refusal:
         if fighter and not draft.records and dice_are_due(draft):
-            budget.give_up()
             raise _DiceDue(refusal.cause, refusal.allowed) from None
         raise
-    draft.finish()
-    if draft.is_charged or draft.publishes is not None:
-        budget.give_up()
-    if draft.publishes is not None:
-        return draft, None
-    shown = position(SeatView(draft.as_stream(), view.seat), draft.state)
-    if not fighter:
-        rulings = (request for _, request in script)
-        notices = [*ruling_notices(stream.ruleset, draft.state.game, rulings)]
-    shown = with_notices(shown, notices)
-    return draft, Receipt(shown, before)
+    if not fighter and draft.publishes is None:
+        notices = [*ruling_notices(stream.ruleset, draft.state.game, (request for _, request in script))]
+    work.add(draft)
+    return lambda tx: Receipt(with_notices(answers.after(tx, draft, sender.seat), notices), before)
 
 
 def _play(draft: Draft, script: Script, by: str | None, origin: str) -> list[str]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ...commands.settings import flatten
 from ...events.table import Committed, Opened, Revealed
-from ..repository.undos import is_undo
+from ..repository.undos import returns_to
 from ..secrecy.seat_view import SeatView, Seen
 from .position import Position, position
 from .replay import Step, replay
@@ -56,7 +56,11 @@ def _common(a: SeatView, b: SeatView) -> tuple[int, int | None]:
 
 def _standing(view: SeatView, first: int) -> Iterator[Seen]:
     later = view.records(first) if first <= view.stream.head.step else ()
-    play = (each for each in later if not (each.undone or each.record.parent or is_undo(each.record)))
+    play = (
+        each
+        for each in later
+        if not (each.undone or each.record.parent or returns_to(each.record) is not None)
+    )
     # Each duel has its own secrets, so a fork that follows repeats neither of these.
     return (each for each in play if not any(isinstance(e, Revealed | Committed) for e in each.events))
 

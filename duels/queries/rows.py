@@ -1,6 +1,7 @@
 """A flat row an event, as in the view `event_rows`, but worked out from the hashed records themselves."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from msgspec import Raw, json
@@ -54,14 +55,6 @@ def _of_stream(stream: Stream) -> list[Row]:
     return rows
 
 
-def _ids(store: Store) -> Iterator[str]:
-    page = [""]
-    while page:
-        with store.reading() as tx:
-            page = log.ids(tx, _PAGE, page[-1])
-        yield from page
-
-
 def _of_duel(store: Store, duel: str, ruleset: str | None) -> list[Row]:
     with store.reading() as tx, (stream := Stream(tx, duel)).blaming_damage():
         # By name, since a duel that is not wanted may be of a rule set that is not installed.
@@ -74,5 +67,7 @@ def rows(store: Store, duel: str | None, ruleset: str | None) -> Iterator[Row]:
     """One duel is in memory at a time."""
     name = None if ruleset is None else get_ruleset(ruleset).name
     with store.reading() as tx:
-        ids = _ids(store) if duel is None else [lookup.resolve(tx, duel)]
+        ids = (
+            chain.from_iterable(lookup.id_pages(store, _PAGE)) if duel is None else [lookup.resolve(tx, duel)]
+        )
     return (row for each in ids for row in _of_duel(store, each, name))

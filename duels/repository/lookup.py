@@ -1,6 +1,6 @@
 """Finds duels, and lists them alone or as a family."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from msgspec import Struct, json
@@ -57,16 +57,14 @@ def resolve(tx: Transaction, typed: str) -> str:
     raise NotFound(f"There is no duel {quote(typed)}.", "Give an id, a unique start of one, or a name.")
 
 
-def id_pages(store: Store, size: int) -> Iterator[list[str]]:
+def id_pages(store: Store, size: int) -> Iterator[Sequence[str]]:
     """Every id that any row speaks of, with no transaction held between pages."""
-    after = ""
-    while True:
+
+    def after(id: str) -> list[str]:
         with store.reading() as tx:
-            page = log.mentioned(tx, size, after)
-        yield page
-        if len(page) < size:
-            return
-        after = page[-1]
+            return log.mentioned(tx, size, id)
+
+    return log.every(after)
 
 
 def page(

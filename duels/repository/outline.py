@@ -6,6 +6,7 @@ from ...events.common import Event, SecretEvent
 from ...events.inputs import REFEREE
 from ...events.table import Committed, Opened, StepAmended, Undone
 from ...store.record import Record
+from ..decider.line_of_play import LineOfPlay
 
 Decoded = tuple[Record, Sequence[Event]]
 
@@ -27,7 +28,8 @@ class Outline:
         #: Where the last fork that a fighter or spectator made leaves its parent.
         self.guest_fork_at = -1
         disclosing, secret = self._read(steps)
-        self._stands, self._disclosed = self._lines_to([self._last]), self._lines_to(disclosing)
+        self._line = LineOfPlay(self.undos.get, first)
+        self._stands, self._disclosed = self._marked([self._last]), self._marked(disclosing)
         #: The steps with a fighter's secret that the rules never disclose.
         self.undisclosed = [step for step in secret if not self.is_disclosed(step)]
 
@@ -57,13 +59,11 @@ class Outline:
         self._last = step
         return disclosing, secret
 
-    def _lines_to(self, ends: Iterable[int]) -> bytearray:
-        """Marks the steps that play went through to reach any of these."""
+    def _marked(self, ends: Iterable[int]) -> bytearray:
+        """Outlines are cached, and a set would take many times the room."""
         marked = bytearray(self._last - self.first + 1)
-        for step in ends:
-            while step >= self.first and not marked[step - self.first]:
-                marked[step - self.first] = True
-                step = min(self.undos.get(step, step), step - 1)
+        for step in self._line.reaching(ends):
+            marked[step - self.first] = True
         return marked
 
     def stands(self, step: int) -> bool:
@@ -75,10 +75,4 @@ class Outline:
         return bool(self._disclosed[step - self.first])
 
     def going_on_from(self, step: int) -> set[int]:
-        """This step, and those after it on the last line of play that went through it."""
-        through = {step}
-        for later in range(step + 1, self._last + 1):
-            if self.undos.get(later, later - 1) in through:
-                through.add(later)
-        line = self._lines_to([max(through)])
-        return {each for each in through if line[each - self.first]}
+        return self._line.going_on_from(step, self._last)

@@ -1,17 +1,13 @@
 """Tells a duel that people played from a copy of a fork, and from one that a sweep stored."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ...store import log
+from ...store import log, simulated
 from ...store.record import Record
 from ...store.transaction import Transaction
 from .codec import UNDECODABLE, decode_opened
-
-TITLE = "Simulated duel {number} of cell {cell}, seed {seed}"
-_TITLE = re.compile(TITLE.format(number=r"\d+", cell=r"\d+", seed=".*"))
 
 
 class Provenance(Struct, frozen=True):
@@ -23,24 +19,16 @@ class Provenance(Struct, frozen=True):
 
 
 def provenance_in(records: Sequence[Record]) -> Provenance:
-    """From a line's first two records. A damaged opening is for whoever reads the duel to report."""
+    """What a line's opening says. A damaged one is for whoever reads the duel to report."""
     try:
         opened = decode_opened(records[0].events)
     except UNDECODABLE:
         return Provenance()
-    return Provenance(opened.fork_of, opened.simulated or _is_older_sweep(opened.title, records))
-
-
-def is_sweeps_title(title: str) -> bool:
-    return bool(_TITLE.fullmatch(title))
-
-
-def _is_older_sweep(title: str, records: Sequence[Record]) -> bool:
-    """Release 0.2 did not record it, but only a sweep stored a bot's step together with the opening."""
-    if len(records) < 2 or not is_sweeps_title(title):
-        return False
-    return records[1].origin == "bot" and records[1].time == records[0].time
+    return Provenance(opened.fork_of, opened.simulated)
 
 
 def provenance(tx: Transaction, root: str) -> Provenance:
-    return provenance_in(log.read(tx, root, 0, 1))
+    opening = log.read(tx, root, 0, 0, forks=())
+    if opening and opening[0].format == 1 and simulated.has(tx, root):
+        return Provenance(simulated=True)
+    return provenance_in(opening)

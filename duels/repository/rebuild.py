@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from msgspec import UNSET, Struct, UnsetType
 
@@ -147,8 +148,6 @@ def rebuild_if_empty(store: Store) -> None:
 
 def fill(tx: Transaction) -> None:
     """If the summaries are empty. The writer holds every lock."""
-    page = log.ids(tx, _PAGE) if derived.is_empty(tx) else []
-    while page:
+    for page in log.every(partial(log.ids, tx, _PAGE)) if derived.is_empty(tx) else ():
         for duel in page:
             _write(tx, duel, _wanted(tx, duel))
-        page = log.ids(tx, _PAGE, page[-1])

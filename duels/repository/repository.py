@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from ...commands.names import name_key
@@ -15,7 +15,6 @@ from ...store.url import sqlite_file
 from ..notation.text import storable
 from . import lookup, rebuild, step_facts
 from .cache import StateCache
-from .draft import Draft
 from .stream import Stream
 
 
@@ -38,23 +37,12 @@ def existing_store(db: str | os.PathLike[str] | None) -> str | os.PathLike[str]:
     return where
 
 
-def with_derived_rows(upgrade: Upgrade) -> Upgrade:
-    """All of an upgrade is one transaction, so it fills the derived tables too."""
-
-    def whole(tx: Transaction, schema: int, progress: rebuild.Progress) -> None:
-        rebuild.fill(tx)
-        upgrade(tx, schema, progress)
-        step_facts.fill(tx, progress)
-
-    return whole
-
-
 class Repository:
     def __init__(
         self, db: str | os.PathLike[str] | None, upgrade: Upgrade, progress: rebuild.Progress | None = None
     ) -> None:
         where = default_store() if db is None else db
-        self.store = Store(where, progress=progress, upgrade=with_derived_rows(upgrade))
+        self.store = Store(where, progress=progress, upgrade=upgrade)
         self.cache = StateCache()
         try:
             rebuild.rebuild_if_empty(self.store)
@@ -68,31 +56,14 @@ class Repository:
             self.store.close()
             raise
 
-    def reading(self, duel: str) -> AbstractContextManager[Stream]:
-        return self._loaded(duel, None)
-
-    def writing(self, duel: str, *locks: str) -> AbstractContextManager[Stream]:
-        """Nobody else writes to the duel, or under these other locks, until it ends."""
-        return self._loaded(duel, locks)
-
     @contextmanager
-    def _loaded(self, typed: str, locks: tuple[str, ...] | None) -> Iterator[Stream]:
-        with self.store.reading() if locks is None else self.store.writing() as tx:
-            stream = self.stream(tx, typed)
-            # Only the id can be locked, so the duel may have moved on since it was found.
-            if locks is not None and tx.lock(stream.duel, *locks):
-                stream = stream.relative(stream.duel)
-            with stream.blaming_damage():
-                yield stream
+    def reading(self, duel: str) -> Iterator[Stream]:
+        with self.store.reading() as tx, (stream := self.stream(tx, duel)).blaming_damage():
+            yield stream
 
     def stream(self, tx: Transaction, typed: str) -> Stream:
         loaded = log.load(tx, name_key(storable(typed)))
         return Stream(tx, loaded.head.duel_id if loaded else lookup.resolve(tx, typed), self.cache, loaded)
-
-    def save(self, draft: Draft) -> None:
-        if not draft.is_empty:
-            with self.store.writing(draft.duel) as tx:
-                draft.save(tx)
 
     def rebuild(self, progress: rebuild.Progress | None) -> rebuild.Rebuilt:
         rebuilt = rebuild.rebuild(self.store, progress)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from msgspec import Struct, json
@@ -16,10 +17,11 @@ from ...store.facts import StepFacts
 from ...store.record import Record
 from ...store.tables import step_facts
 from ...store.transaction import Transaction
-from ..decider.state import DuelState
+from ..decider.line_of_play import LineOfPlay
 from . import undos
 from .cache import StateCache
 from .codec import UNDECODABLE, decode_input, encode
+from .draft import Draft
 from .provenance import provenance, provenance_in
 from .stream import Stream
 
@@ -49,8 +51,7 @@ def _traced(
     seen: dict[int, Moves] = {}
     for record, round in played:
         given = decode_input(record.input)
-        if undos.is_undo(record):
-            target = undos.goes_on_from(record)
+        if (target := undos.returns_to(record)) is not None:
             moves = seen[target] if target in seen else earlier(target)
         seen[record.step] = moves = moves_after(moves, given, record.step, round, ruleset.kind)
         yield record, round, player(given), moves
@@ -69,10 +70,21 @@ def _of_line(stream: Stream, records: Sequence[Record], rounds: Sequence[int]) -
     return _facts(stream.ruleset, records, traced, simulated)
 
 
+def _standing(records: Sequence[Record]) -> set[int]:
+    """Those of a stream's last steps that no undo has taken back, and the step that they go on from."""
+    undone = {each.step: at for each in records if (at := undos.returns_to(each)) is not None}
+    line, stand = LineOfPlay(undone.get), set()
+    for step in line.back_from(records[-1].step):
+        stand.add(step)
+        if step < records[0].step + (records[0].parent is not None):
+            break
+    return stand
+
+
 def _facts(
     ruleset: RuleSet[Any], records: Sequence[Record], traced: Iterable[_Traced], simulated: int
 ) -> list[StepFacts]:
-    duel, stand, made = records[-1].duel_id, undos.standing(records), []
+    duel, stand, made = records[-1].duel_id, _standing(records), []
     for record, round, fighter, moves in traced:
         if record.duel_id == duel:
             undone = int(record.step not in stand and not undos.lasts(record))
@@ -89,54 +101,39 @@ def _stored(tx: Transaction, duel: str, step: int) -> tuple[Moves, int]:
     raise _Unknown
 
 
-def _of_appended(
-    tx: Transaction,
-    cache: StateCache,
-    ruleset: RuleSet[Any],
-    records: Sequence[Record],
-    states: Sequence[DuelState],
-) -> list[StepFacts]:
-    first, duel = records[0], records[0].duel_id
+def _of_appended(tx: Transaction, cache: StateCache, draft: Draft, rounds: Sequence[int]) -> list[StepFacts]:
+    ruleset, records, duel, first = draft.ruleset, draft.records, draft.duel, draft.records[0]
     if first.parent is not None:
         moves, simulated = _stored(tx, first.parent, first.step)
     elif first.step:
-        known = cache.moves.get(first.prev)
+        known = cache.moves(first.prev)
         moves, simulated = known or _stored(tx, duel, first.step - 1)
     else:
-        moves, simulated = {}, int(provenance_in(records).simulated)
+        moves, simulated = {}, int(draft.is_older_sweep or provenance_in(records).simulated)
 
     def earlier(step: int) -> Moves:
         return _stored(tx, log.read(tx, first.parent or duel, step, step)[0].duel_id, step)[0]
 
-    played = zip(records, (state.round for state in states), strict=True)
-    traced = list(_traced(ruleset, played, moves, earlier))
+    traced = list(_traced(ruleset, zip(records, rounds, strict=True), moves, earlier))
     cache.keep_moves(records[-1].hash, traced[-1][-1], simulated)
     return _facts(ruleset, records, traced, simulated)
 
 
-def prepare(
-    tx: Transaction,
-    cache: StateCache,
-    ruleset: RuleSet[Any],
-    base: Stream | None,
-    records: Sequence[Record],
-    states: Sequence[DuelState],
-) -> Change:
-    """For records that are to follow a step of `base`. `states` has the one before each. It only reads."""
-    old = states[0].step
+def prepare(tx: Transaction, cache: StateCache, draft: Draft) -> Change:
+    """It only reads."""
+    records, base, old = draft.records, draft.base, draft.start.step
+    rounds = [draft.start.round, *(draft.history.at(each.step).round for each in records[:-1])]
     try:
-        made = _of_appended(tx, cache, ruleset, records, states)
+        made = _of_appended(tx, cache, draft, rounds)
     except _Unknown:
         assert base
         line = [(record, before.round) for record, _, before, _ in base.walk(0, old)]
-        line += zip(records, (state.round for state in states), strict=True)
-        return Change(
-            _of_line(base, [record for record, _ in line], [round for _, round in line]), whole=True
-        )
-    if not (base and base.duel == records[0].duel_id and any(map(undos.is_undo, records))):
+        stored, earlier = zip(*line, strict=True)
+        return Change(_of_line(base, [*stored, *records], [*earlier, *rounds]), whole=True)
+    if not (base and draft.continued and draft.state.undone_at > old):
         return Change(made)
     # However many undos there are, only where they lead in the end matters to the stored steps.
-    new = max(step for step in undos.standing(records) if step <= old)
+    new = max(step for step in _standing(records) if step <= old)
     first = base.ancestry[0].step if base.ancestry else 0
     # An ancestor's step stands for the fork's own record, which has its number.
     undone, brought_back = (
@@ -165,8 +162,8 @@ def fill_if_empty(store: Store, progress: Progress | None) -> None:
 
 def fill(tx: Transaction, progress: Progress | None) -> None:
     """If there are no facts. A duel that cannot be read is left for `rebuild`, or for its next move."""
-    done, total, page = 0, log.count(tx), log.ids(tx, _PAGE) if facts.is_empty(tx) else []
-    while page:
+    done, total = 0, log.count(tx)
+    for page in log.every(partial(log.ids, tx, _PAGE)) if facts.is_empty(tx) else ():
         for duel in page:
             with suppress(DuellogError), (stream := Stream(tx, duel)).blaming_damage():
                 facts.add(tx, of_stream(stream))
@@ -174,4 +171,3 @@ def fill(tx: Transaction, progress: Progress | None) -> None:
         # Where no duel can be read there is nothing to tell of, however often the store is opened.
         if progress and not facts.is_empty(tx):
             progress(done, max(done, total))
-        page = log.ids(tx, _PAGE, page[-1])

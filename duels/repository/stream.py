@@ -25,16 +25,17 @@ from ...errors import (
     located,
 )
 from ...events.common import Event
-from ...store import comments, derived, log, publications, seeds
+from ...store import comments, derived, log, orders, publications, seeds
 from ...store.chain import check_chain, is_linked
 from ...store.comments import CommentRow
+from ...store.orders import StandingOrders
 from ...store.publications import Holding
 from ...store.record import NO_HASH, Record
 from ...store.transaction import Transaction
 from ..decider.evolve import UNOPENED, History, undo_targets
 from ..decider.registry import get_ruleset
 from ..decider.state import DuelState
-from . import budget, snapshots
+from . import snapshots
 from .cache import StateCache
 from .codec import UNDECODABLE, decode_opened, decode_steps, decode_table_events, upcast
 from .outline import Decoded, Outline
@@ -56,11 +57,13 @@ class Stream:
     def __init__(
         self, tx: Transaction, duel: str, cache: StateCache | None = None, loaded: log.Loaded | None = None
     ) -> None:
-        self.tx = tx
-        self.duel = duel
-        self.cache = cache or StateCache()
         if (loaded := loaded or log.load(tx, duel)) is None:
             raise NotFound(f"There is no duel {duel}.")
+        self.tx = tx
+        self._begin(duel, cache or StateCache(), loaded)
+
+    def _begin(self, duel: str, cache: StateCache, loaded: log.Loaded) -> None:
+        self.duel, self.cache = duel, cache
         self.loaded, self.head, self.label = loaded, loaded.head, loaded.label
         #: The most steps that one state has needed folded.
         self.refolded = 0
@@ -86,7 +89,6 @@ class Stream:
     @cached_property
     def ancestry(self) -> list[Record]:
         forks = log.ancestry(self.tx, self.duel) if self.loaded.is_fork else []
-        budget.spend(len(forks))
         for fork in forks:
             self._checked([fork])
         return forks
@@ -154,9 +156,15 @@ class Stream:
             self._commented[first] = comments.steps_with_any(self.tx, [*self.reach], first, first + PAGE - 1)
         if step not in self._commented[first]:
             return []
-        rows = comments.on_step(self.tx, [duel for duel, last in self.reach.items() if step <= last], step)
-        budget.spend(len(rows))
-        return rows
+        return comments.on_step(self.tx, [duel for duel, last in self.reach.items() if step <= last], step)
+
+    def orders_of(self, fighter: str) -> StandingOrders:
+        given = self.loaded.orders_given
+        return orders.standing_orders(self.tx, self.duel, fighter) if given else StandingOrders()
+
+    def step_at(self, step: int) -> Record:
+        """The step itself, never a fork's record."""
+        return self.records_at(step)[0]
 
     def check_not_archived(self) -> None:
         """Before a step is added: nobody would find it in a list."""
@@ -191,10 +199,8 @@ class Stream:
 
     def pages(self, first: int = 0, last: int = log.END) -> Iterator[list[Record]]:
         last = min(last, self.check_step(self.head.step))
-        budget.spend(max(last - first + 1, 0))
         prev = None if first else NO_HASH
         for start in range(first, last + 1, PAGE):
-            budget.pause(self.tx)
             end = min(start + PAGE - 1, last)
             page = self._checked(log.read(self.tx, self.duel, start, end, self.ancestry), prev)
             # A fold that went over a gap would show a position that never was.
@@ -220,11 +226,6 @@ class Stream:
 
     def steps(self, first: int = 0, last: int = log.END) -> Iterator[Decoded]:
         """Each record with its events. The last page is kept, so a short duel is read only once."""
-        for each in self._steps(first, last):
-            budget.pause(self.tx)
-            yield each
-
-    def _steps(self, first: int, last: int) -> Iterator[Decoded]:
         last, (start, end, kept) = min(last, self.check_step(self.head.step)), self._page
         if start <= first and last <= end:
             yield from (each for each in kept if first <= each[0].step <= last)
@@ -240,7 +241,6 @@ class Stream:
     def table_steps(self, first: int = 0) -> Iterator[Decoded]:
         """The same with only the events around the game, which need no rule set."""
         for record in self.records(first):
-            budget.pause(self.tx)
             with self._decoding():
                 events = decode_table_events(record.events)
             yield record, events
@@ -336,7 +336,6 @@ class Stream:
         raise Damaged(f"Duel {self.duel} is damaged. duellog audit on it tells more.")
 
     def check_chain(self) -> None:
-        budget.spend(self.head.step if isinstance(self.head.step, int) else 0)
         if problem := check_chain(log.read(self.tx, self.duel), may_be_sealed=False).problem:
             raise Damaged(f"Duel {problem.duel} is damaged at step {problem.step}. {problem.message}")
 

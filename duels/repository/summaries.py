@@ -22,8 +22,14 @@ from .stream import Stream
 
 def status(state: DuelState) -> dict[str, Any]:
     """The part of a summary that play can change, besides its head."""
-    outcome, flags = state.game.outcome, {"revealed": int(state.revealed), "known": int(state.known)}
-    return {"outcome": outcome and encode(outcome), "commitment": state.commitment, **flags}
+    outcome = state.game.outcome
+    return {
+        "outcome": outcome and encode(outcome),
+        "commitment": state.commitment,
+        "revealed": int(state.revealed),
+        "known": int(state.known),
+        "bots": int(bool(state.bots) and outcome is None),
+    }
 
 
 def summary_of(ruleset: RuleSet[Any], first: Record, last: Record, state: DuelState) -> Summary:

@@ -1,6 +1,6 @@
-"""Which steps an undo takes back. One that returns to an undone step also brings some back."""
+"""Reads from records what `LineOfPlay` needs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 from ...errors import StoreError
 from ...events.inputs import LASTING
@@ -8,7 +8,7 @@ from ...events.table import Undone
 from ...store import log
 from ...store.record import Record
 from ...store.transaction import Transaction
-from . import budget
+from ..decider.line_of_play import LineOfPlay
 from .codec import decode_table_events
 
 _CHUNK = 64
@@ -20,38 +20,25 @@ def lasts(record: Record) -> bool:
     return record.input.startswith(_LASTING)
 
 
-def is_undo(record: Record) -> bool:
-    return record.events.startswith('[{"type":"Undone"')
+def returns_to(record: Record) -> int | None:
+    """None if it is no undo."""
+    if not record.events.startswith('[{"type":"Undone"'):
+        return None
+    undone = decode_table_events(record.events)[0]
+    return undone.step if isinstance(undone, Undone) else None
 
 
-def goes_on_from(record: Record) -> int:
-    """The step before this one on its line of play."""
-    undone = decode_table_events(record.events)[0] if is_undo(record) else None
-    return undone.step if isinstance(undone, Undone) else record.step - 1
-
-
-def standing(records: Sequence[Record]) -> set[int]:
-    """Those of a stream's last steps that no undo has taken back, and the step that they go on from."""
-    stand, live = set(), records[-1].step
-    for record in reversed(records):
-        if record.parent is None and record.step == live:
-            stand.add(live)
-            live = goes_on_from(record)
-    return stand | {live}
+def line_of(step_at: Callable[[int], Record], first: int = 0) -> LineOfPlay:
+    return LineOfPlay(lambda step: returns_to(step_at(step)), first)
 
 
 def changes(
     tx: Transaction, duel: str, old: int, new: int, first: int = 0
 ) -> tuple[list[Record], list[Record]]:
-    """The steps that leave the line, and those that rejoin it, when play goes on from `new`, not `old`.
-
-    They are in order, from step `first` on. Those that last are among them.
-    """
+    """`LineOfPlay.parting` for a stored duel, of which it reads only those steps."""
     read: dict[int, Record] = {}
 
     def step_at(step: int) -> Record:
-        budget.spend(1)
-        budget.pause(tx)
         if step not in read:
             chunk = log.read(tx, duel, max(step - _CHUNK, first), step)
             read.update((each.step, each) for each in chunk if each.parent is None)
@@ -59,13 +46,5 @@ def changes(
             raise StoreError(f"Duel {duel} is damaged at step {step}. Run duellog audit on it.")
         return record
 
-    # Walk back along both lines of play until they meet.
-    taken, brought = list[Record](), list[Record]()
-    while old != new and max(old, new) >= first:
-        if old > new:
-            taken.append(step_at(old))
-            old = goes_on_from(taken[-1])
-        else:
-            brought.append(step_at(new))
-            new = goes_on_from(brought[-1])
-    return taken[::-1], brought[::-1]
+    taken, brought = line_of(step_at, first).parting(old, new)
+    return [read[step] for step in taken], [read[step] for step in brought]

@@ -4,7 +4,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import cast
 
 from msgspec.structs import replace
 
@@ -15,19 +14,16 @@ from ...store import log
 from ...store.comments import CommentRow
 from ...store.labels import Label
 from ...store.record import NO_HASH, Record
-from ...store.transaction import Transaction
 from ..decider.evolve import UNOPENED, History
 from ..decider.registry import get_ruleset
 from ..decider.state import DuelState
+from .cache import StateCache
 from .codec import decode_opened
 from .stream import Stream
 
-#: For work that asks the store nothing.
-NO_STORE = cast(Transaction, None)
-
 
 class Unstored(Stream):
-    """The records must have passed the audit. Some may be sealed."""
+    """The records must have passed the audit. Some may be sealed. It has no `tx`."""
 
     def __init__(
         self,
@@ -42,7 +38,7 @@ class Unstored(Stream):
         self.ancestry = [record for record in reversed(line) if record.parent is not None]
         is_fork = bool(self.ancestry)
         loaded = log.Loaded(line[-1], Label(name), -1, None, None, False, False, 0, is_fork, None, False)
-        super().__init__(NO_STORE, line[-1].duel_id, loaded=loaded)
+        self._begin(line[-1].duel_id, StateCache(), loaded)
         self.ruleset, self._sound_head = get_ruleset(decode_opened(line[0].events).ruleset), line[-1]
         self._comments: dict[int, list[CommentRow]] = {}
         for each in comments:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from ...events.inputs import REFEREE, SPECTATOR
 from ...store import log
 from ...store.record import Record
-from ..repository import budget, lookup
+from ..repository import lookup
 from ..repository.lookup import Listing
 from ..repository.stream import Stream
 from .holdings import marked
@@ -44,7 +44,6 @@ def variations(view: SeatView, opened: Mapping[str, str] | None = None) -> Itera
     forks = {each.duel_id: each for each in log.descendants(asked.tx, asked.root)}
     ancestries: dict[str | None, list[Record]] = {}
     for listing in marked(asked.tx, lookup.tree(asked.tx, asked.duel)):
-        budget.pause(asked.tx)
         duel = listing.id
         ancestries[duel] = [forks[duel], *ancestries[listing.parent]] if listing.parent else []
         if duel == asked.duel:

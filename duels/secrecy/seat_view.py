@@ -20,7 +20,7 @@ from ...store.comments import CommentRow
 from ...store.record import Record
 from ..decider.state import DuelState
 from ..repository.codec import decode_input
-from ..repository.draft import Draft, Orders
+from ..repository.orders import Orders, in_force
 from ..repository.outline import Decoded, Outline, commitment_in
 from ..repository.stream import Stream
 from ..repository.undos import lasts
@@ -132,7 +132,7 @@ class SeatView:
 
     def __init__(self, stream: Stream, seat: str | None) -> None:
         self.stream = stream
-        secret = holdings.still_secret(stream.tx, stream.holdings, stream.cache)
+        secret = holdings.still_secret(stream.tx, stream.holdings, stream.cache) if stream.holdings else []
         self._holds_a_secret, owners = bool(secret), holdings.owners(secret)
         self.private = bool(owners)
         seat = (REFEREE if owners else SPECTATOR) if seat is None else seat
@@ -246,10 +246,9 @@ class SeatView:
 
     def orders(self) -> dict[str, Orders]:
         """A fighter knows their own standing orders, and the referee everybody's."""
-        draft = Draft.continuing(self.stream)
-        known = {
-            name: draft.orders_of(name) for name in draft.state.game.names if self.seat in (name, REFEREE)
-        }
+        stream, state = self.stream, self.stream.now
+        own = [name for name in state.game.names if self.seat in (name, REFEREE)]
+        known = {name: in_force(name, stream.orders_of(name), state, stream.step_at) for name in own}
         return {name: orders for name, orders in known.items() if orders.moves}
 
     def seed(self, seen: Seen, *, with_secrets: bool = False) -> str | None:

@@ -154,7 +154,7 @@ class Follower:
 
 
 def _changes(tx: Transaction, undo: Record) -> Sequence[tuple[int, ...]]:
-    sides = undos.changes(tx, undo.duel_id, undo.step - 1, undos.goes_on_from(undo))
+    sides = undos.changes(tx, undo.duel_id, undo.step - 1, undos.returns_to(undo) or 0)
     return [tuple(each.step for each in side if not undos.lasts(each)) for side in sides]
 
 

@@ -6,20 +6,18 @@ from typing import Annotated, Any, cast
 
 from litestar import Response, get, post
 from litestar.params import QueryParameter
-from msgspec import json
 from msgspec.structs import asdict
 
 from ...analysis.reports.results import Odds, Review, Sweep
 from ...api import DuelLog
 from ...duels.handlers.entering import opening_of
-from ...duels.handlers.submit import Command
+from ...duels.handlers.messages import BotMove
 from ...duels.notation.text import storable
 from ...duels.queries.position import Position
-from ...errors import Forbidden, MalformedInput
-from ...events.inputs import REFEREE
+from ...errors import MalformedInput
 from ..auth import OWNER_ONLY, PLAYERS_ONLY, As, At, Call
-from ..jobs import QUEUE_EACH, JobQueue, bots_line, on_duel, on_rules, on_setup
-from ..schemas import MOST_ODDS, MOST_REVIEW, BotMove, CheckOf, SweepOf
+from ..jobs import QUEUE_EACH, JobQueue, on_duel, on_rules, on_setup, sent
+from ..schemas import MOST_ODDS, MOST_REVIEW, CheckOf, SweepOf
 
 Bot = Annotated[str, QueryParameter(description="`random`, `greedy` or `search`.")]
 Seed = Annotated[int, QueryParameter(ge=0, le=2**53)]
@@ -102,20 +100,9 @@ async def chance(request: Call, at: At = None, seat: As = None) -> dict[str, flo
 async def bot_move(request: Call, data: BotMove) -> Position:
     """Let a bot make a fighter's awaited move. A fighter's token does that only for that fighter."""
     caller, service = request.user, request.user.service
-    fighter = await caller.read(service.access.seat_named, caller.duel, data.fighter)
-    if caller.seat not in (REFEREE, fighter):
-        raise Forbidden(f"{caller.seat} cannot act for {fighter}.")
-    # Asked again, the bot might choose another move, or have none to make.
-    if data.key and (at := await caller.read(service.access.retried, caller.duel, fighter, data.key)):
-        return await caller.look(DuelLog.show, None, at=at)
-    chosen = await _result(request, service.bots, None, bots_line, service.db, caller.duel, fighter, data.bot)
-    if chosen is None:
-        return cast(Position, _response(None))
-    line, step = json.decode(chosen)
-    seen, lines = step if data.expect is None else data.expect, [(None, line)]
-    seat = await caller.looking_as(None)
-    command = Command(caller.duel, lines, seat, fighter, data.key, seen, "bot", caller.allowance)
-    return (await service.commits(caller.asker, command)).position
+    sender = caller.sender(await caller.looking_as(None))
+    moved = await _result(request, service.bots, None, sent, service.db, data, caller.duel, sender)
+    return cast(Position, _response(moved))
 
 
 @post("/sweep", status_code=200, opt=OWNER_ONLY)

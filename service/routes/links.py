@@ -1,15 +1,13 @@
 """Hands out links: with a new duel, in place of old ones, and as a QR code."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from hashlib import sha256
+from collections.abc import Mapping
 
 import segno
 from litestar import get, post
 from msgspec import UNSET
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
-from ...duels.handlers.once import Retry, once
-from ...duels.queries.position import Position
+from ...duels.handlers.messages import Fork, Import, NewDuel, Sender
 from .. import tokens
 from ..auth import REFEREE_ONLY, Call
 from ..schemas import Created, Link, NewLink, OwnLink, Revoked, Seats
@@ -25,19 +23,12 @@ def _links(request: Call, duel: str, issued: Mapping[str, str]) -> dict[str, Lin
     return {seat: Link(token, _url(request, duel, token)) for seat, token in issued.items()}
 
 
-async def created(
-    request: Call, key: str | None, make: Callable[[], Position], run: Callable[..., Awaitable[Position]]
-) -> Created:
-    """The duel that `make` stores, with its links. The same `key` gives the same duel and links again."""
+async def created(request: Call, asked: NewDuel | Import | Fork, sender: Sender) -> Created:
+    """The duel that is asked for, with its links. The same `key` gives the same duel and links again."""
     caller, service = request.user, request.user.service
-    secret = key and f"{caller.token} {key}"
-    if secret:
-        options = request.query_params.get("name"), request.query_params.get("extend")
-        asked = f"{caller.duel} {' '.join(map(str, options))} ".encode() + await request.body()
-        retry = Retry(tokens.digest(secret), sha256(asked).hexdigest())
-        position = await run(once, service.repository, retry, make)
-    else:
-        position = await run(make)
+    secret = asked.key and f"{caller.token} {asked.key}"
+    asked = replace(asked, key=secret and tokens.digest(secret))
+    position = await caller.write(service.log.send, asked, caller.duel, sender)
     issued = await caller.write(service.access.first_tokens, caller.token, position.id, secret)
     return Created(**asdict(position), links=_links(request, position.id, issued))
 

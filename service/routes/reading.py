@@ -19,8 +19,8 @@ from ...duels.queries.diff import Diff
 from ...duels.queries.position import Choice, Position, Sheets
 from ...duels.queries.replay import Step
 from ...duels.queries.stats import Stats
-from ...duels.repository.draft import Orders
 from ...duels.repository.lookup import listing_of
+from ...duels.repository.orders import Orders
 from ...errors import Forbidden, MalformedInput, NotFound, quote
 from ...events.inputs import REFEREE, SPECTATOR
 from ..auth import After, As, At, Call, Caller, Limit

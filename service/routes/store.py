@@ -6,19 +6,18 @@ from typing import Annotated
 
 from litestar import get, post
 from litestar.params import FromPath, FromQuery, QueryParameter
-from msgspec.structs import asdict
 
 from ...api import DuelLog
 from ...duels.audit.exported import audit_copy, read_copy
 from ...duels.audit.report import Audit
 from ...duels.audit.whole_store import audit_one, audit_the_rest
-from ...duels.handlers import entering
+from ...duels.handlers.messages import RETRY, Import, NewDuel, Sender
 from ...duels.queries.fighters import place_of
 from ...duels.queries.reference import Rules
 from ...duels.queries.stats import Stats
 from ...statblocks.readings import Reading
 from ..auth import OWNER_ONLY, After, Call, Limit
-from ..schemas import RETRY, Audits, Created, Duels, Fighters, New, Read
+from ..schemas import Audits, Created, Duels, Fighters, Read
 from ..tokens import Holder
 from .links import created, own_link
 from .reading import Head
@@ -67,11 +66,9 @@ async def list_duels(
 
 
 @post("/duels", opt=OWNER_ONLY)
-async def new(request: Call, data: New) -> Created:
+async def new(request: Call, data: NewDuel) -> Created:
     """Set a duel up. Where a bot has a seat, the answer hides its hand: the owner may be playing it."""
-    service, options = request.user.service, asdict(data)
-    key = options.pop("key")
-    return await created(request, key, partial(entering.new, service.repository, **options), service.run.long)
+    return await created(request, data, Sender())
 
 
 @get("/fighters", opt=OWNER_ONLY)
@@ -92,9 +89,9 @@ async def import_file(
     key: Annotated[str | None, QueryParameter(min_length=16, description=RETRY)] = None,
 ) -> Created:
     """Store a .duel file or a jsonl export, whole or not at all. Seats that have links keep them."""
-    service = request.user.service
-    store = partial(service.log.import_text, await request.body(), name=name, extend=extend)
-    return await created(request, key, store, service.run.long)
+    return await created(
+        request, Import(file=await request.body(), name=name, extend=extend, key=key), Sender()
+    )
 
 
 @get("/audit", opt=OWNER_ONLY)

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from litestar import post
+from msgspec.structs import replace
 
-from ...duels.handlers import forking, naming
-from ...duels.handlers.submit import Command, handle
-from ...duels.notation.addressing import Lines, numbered
+from ...duels.handlers.messages import MOST_LINES, Archive, Fork, Inputs, Rename
 from ...duels.notation.comments import VERBS
 from ...duels.queries.position import Position
 from ...duels.repository.allowance import OverLimit
@@ -14,14 +13,14 @@ from ...duels.repository.lookup import Listing
 from ...errors import MalformedInput
 from ...events.inputs import REFEREE
 from ..auth import PLAYERS_ONLY, REFEREE_ONLY, As, Call, Caller
-from ..schemas import MOST_LINES, Archive, Created, Fork, Inputs, Rename
+from ..schemas import Created
 from .links import created, links
 
 #: More characters than this are not tried as a brief move.
 _BRIEF_TEXT = 1_000
 
 
-def _lines(caller: Caller, typed: Sequence[str]) -> Lines:
+def _check_lines(caller: Caller, typed: Sequence[str]) -> None:
     """One item of a list may hold many lines."""
     # Counted before they are split, which for very many would be a long job itself.
     ends = (each.count("\n") + each.count("\r") - each.count("\r\n") for each in typed)
@@ -30,7 +29,6 @@ def _lines(caller: Caller, typed: Sequence[str]) -> Lines:
         raise OverLimit(f"That is {count:,} lines; one request by this link may have {most:,}.", "lines")
     if caller.asker and not caller.allowance and count > MOST_LINES:
         raise MalformedInput(f"That is {count:,} lines; one request may have {MOST_LINES:,}.")
-    return numbered(typed)
 
 
 @post("/inputs", status_code=200, opt=PLAYERS_ONLY)
@@ -39,16 +37,11 @@ async def do(request: Call, data: Inputs, seat: As = None) -> Position:
     caller, service = request.user, request.user.service
     seat = await caller.looking_as(seat)
 
-    def command() -> Command:
-        lines = _lines(caller, data.lines)
-        return Command(
-            caller.duel, lines, seat, caller.seat, data.key, data.expect, "typed", caller.allowance
-        )
-
+    _check_lines(caller, data.lines)
     if len(data.lines) + sum(map(len, data.lines)) <= _BRIEF_TEXT:
-        receipt = await service.commits(caller.asker, command())
+        receipt = await service.commits(caller.asker, (caller.sender(seat), caller.duel, data))
     else:
-        receipt = await caller.write(lambda: handle(service.repository, command()))
+        receipt = await caller.send(data, seat)
     # What is said is no record, so nothing else tells the duel's followers of it.
     if any(verb in line.lower() for line in data.lines for verb in VERBS):
         service.feeds.ring(caller.duel)
@@ -60,29 +53,22 @@ async def fork(request: Call, data: Fork) -> Created:
     """Start a new line of play. Only the referee forks an unfinished duel. A private fork has no links."""
     caller = request.user
 
-    def made() -> Position:
-        then = [line for _, line in _lines(caller, data.then)]
-        options = data.at, data.name, data.dice, then, data.rules, data.set, data.follow
-        seats = caller.service.access.seats_opened(caller.holders, caller.duel)
-        refereed = None if seats is None else [duel for duel, seat in seats.items() if seat == REFEREE]
-        sender = caller.seat, caller.allowance, refereed
-        return forking.fork(caller.service.repository, caller.duel, *options, *sender)
-
-    return await created(request, data.key, made, caller.write)
+    _check_lines(caller, data.then)
+    seats = await caller.read_long(caller.service.access.seats_opened, caller.holders, caller.duel)
+    refereed = None if seats is None else [duel for duel, seat in seats.items() if seat == REFEREE]
+    return await created(request, data, replace(caller.sender(), refereed=refereed))
 
 
 @post("/rename", status_code=200, opt=REFEREE_ONLY)
 async def rename(request: Call, data: Rename) -> Listing:
     """Name the duel, or with null take its name away."""
-    await (caller := request.user).charge()
-    return await caller.write(caller.service.log.rename, caller.duel, data.name)
+    return await request.user.send(data)
 
 
 @post("/archive", status_code=200, opt=REFEREE_ONLY)
 async def archive(request: Call, data: Archive) -> Listing:
     """Hide the duel from the list and stop its play, or bring it back."""
-    await (caller := request.user).charge()
-    listing = await caller.write(naming.archive, caller.service.repository, caller.duel, data.archived)
+    listing = await (caller := request.user).send(data)
     # Restoring adds no record, so nothing else would tell a bot that is awaited.
     caller.service.seats.wake(listing.id)
     return listing

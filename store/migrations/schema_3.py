@@ -20,8 +20,9 @@ def migrate(tx: Transaction, progress: Progress) -> None:
     # A copy of a schema 2 store was given this table, empty.
     is_copy = tables.address_homes.name in tx.tables()
     create(tx, (*tables.PRIMARY, *tables.REPLACEABLE))
-    if not tx.has_column(covers := tables.steps.c.covers):
-        execute(tx, f"ALTER TABLE steps ADD COLUMN {CreateColumn(covers).compile(tx.connection)}")
+    for added in (tables.steps.c.covers, tables.summaries.c.bots):
+        if not tx.has_column(added):
+            execute(tx, f"ALTER TABLE {added.table} ADD COLUMN {CreateColumn(added).compile(tx.connection)}")
     if not is_copy:
         notifications.resume_all(tx)
     _guess_issuers(tx)
