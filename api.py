@@ -498,14 +498,14 @@ class DuelLog:
         """From here on, announce turns to this Apprise URL: the store's, a duel's, or one fighter's."""
         return addresses.add(self._repository.store, url, duel, seat)
 
-    def addresses(self, duel: str | None = None) -> list[Address]:
+    def addresses(self, duel: str | None = None) -> builtins.list[Address]:
         """Every address, or one duel's own, without the URLs."""
         return addresses.listed(self._repository.store, duel)
 
     def remove_address(self, id: str) -> Address:
         return addresses.remove(self._repository.store, id)
 
-    def resume_addresses(self) -> list[Address]:
+    def resume_addresses(self) -> builtins.list[Address]:
         """Let the addresses that came with a copy of the store be sent to. Returns those that were paused."""
         return addresses.resume(self._repository.store)
 

@@ -11,12 +11,13 @@ from duellog.duels.decider.registry import get_ruleset
 from duellog.duels.decider.state import awaited
 from duellog.duels.handlers.requests import settle
 from duellog.duels.notation.duelfile import read_setup
-from duellog.duels.repository import summaries
+from duellog.duels.repository import saving, summaries
 from duellog.duels.repository.cache import StateCache
 from duellog.duels.repository.codec import decode_input, decode_steps, encode, encode_covers
 from duellog.duels.repository.draft import Draft
 from duellog.events import inputs
-from duellog.store import derived, log, seeds
+from duellog.store import derived, seeds
+from duellog.store.append import append as append_records
 from duellog.store.record import NO_HASH, new_record, now
 
 RULESETS = ("heroic", "swashbuckler", "gladiator")
@@ -31,12 +32,16 @@ class Played(Struct):
     seed: str
 
 
-def _open(tx, name, random, **house_rules):
+def _open(name, random, **house_rules):
     fighters = to_builtins(random.sample(list(get_ruleset(name).ready_made), 2))
     head = {"ruleset": name, "fighters": fighters, "seed": random.randbytes(32).hex()}
-    draft = Draft.opening(tx, StateCache(), read_setup({**head, "house_rules": house_rules}))
+    draft = Draft.opening(read_setup({**head, "house_rules": house_rules}))
     settle(draft)
     return draft
+
+
+def _save(tx, draft):
+    saving.save(tx, cache := StateCache(), saving.prepare(tx, cache, draft))
 
 
 def _move(draft, random):
@@ -52,11 +57,10 @@ def corpus(store, count):
     random, duels = Random(0), []
     with store.writing() as tx:
         for name in islice(cycle(RULESETS), count):
-            draft = _open(tx, name, random)
+            draft = _open(name, random)
             while draft.state.game.outcome is None and draft.state.step < 2_000:
                 _move(draft, random)
-            draft.finish()
-            draft.save(tx)
+            _save(tx, draft)
             events = decode_steps(draft.ruleset, [record.events for record in draft.records])
             steps = [
                 (decode_input(record.input), record.author, record.origin, each)
@@ -71,14 +75,13 @@ def play_long(store, steps):
     """A Heroic duel that is still live after so many steps, because the referee keeps healing both sides."""
     random = Random(0)
     with store.writing() as tx:
-        draft = _open(tx, "heroic", random, round_limit=100_000)
+        draft = _open("heroic", random, round_limit=100_000)
         while draft.state.step < steps:
             for fighter in draft.state.game.fighters:
                 if fighter.con < 200:
                     draft.decide(inputs.Set(fighter.name, "con", 500), inputs.REFEREE)
             _move(draft, random)
-        draft.finish()
-        draft.save(tx)
+        _save(tx, draft)
     return draft.duel
 
 
@@ -90,7 +93,7 @@ def append(tx, id, duel, first, end, prev):
         record = new_record(prev, id, step, encode(given), author, time, origin, version, *texts)
         records.append(record)
         prev = record.hash
-    log.append(tx, id, first - 1 if first else None, records)
+    append_records(tx, id, first - 1 if first else None, records)
     if not first:
         summary = summaries.summary_of(duel.ruleset, records[0], record, duel.end)
         summaries.add_summary(tx, summary)

@@ -5,13 +5,11 @@ from contextlib import suppress
 import pytest
 
 from duellog import DuelLog, Projection, StoreError
-from duellog.duels.repository.draft import Draft
 from duellog.duels.repository.stream import Stream
-from duellog.events.inputs import REFEREE, Note
 from support import postgres
 from support.faults import size
 from support.refusals import refusal
-from support.stores import Database, live, notes, pad, problems
+from support.stores import Database, live, notes, pad, problems, write_within
 
 
 @pytest.fixture(scope="module")
@@ -99,9 +97,7 @@ def test_a_connection_lost_in_mid_transaction_stores_nothing(database, log):
         pytest.raises(StoreError, match="the connection was lost"),
         store.writing(duel) as tx,
     ):
-        draft = Draft.continuing(Stream(tx, duel))
-        draft.decide(Note("never"), REFEREE)
-        draft.save(tx)
+        write_within(tx, log, duel, "referee: note never")
         database.sql("SELECT pg_terminate_backend(?, 10000)", tx.driver.info.backend_pid)
         Stream(tx, duel)
     assert database.dump() == before

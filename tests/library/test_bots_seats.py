@@ -8,8 +8,7 @@ from duellog import Conflict, IllegalMove, MalformedInput, OutOfTurn, get_rulese
 from duellog.analysis import seated_bots
 from duellog.api import repository_of
 from duellog.duels.decider.registry import registered
-from duellog.duels.handlers.submit import Command, handle
-from duellog.duels.notation.addressing import numbered
+from duellog.duels.handlers.messages import Inputs
 from support.cli import ok
 from support.duels import PAIRS
 from support.refusals import refusal
@@ -91,12 +90,12 @@ def test_a_retry_gets_the_answer_that_the_bots_moves_led_to(log):
 
 def test_a_move_lands_once_and_a_bot_that_was_left_waiting_moves_at_the_next_do(log):
     repository, duel = repository_of(log), start(log, bots={}).id
-    handle(repository, Command(duel, numbered(["Koll: push 0", "referee: bot Ogre greedy"]), "spectator"))
+    log.send(Inputs(lines=["Koll: push 0", "referee: bot Ogre greedy"]), duel)
     one, other = (seated_bots.seated_command(repository, duel) for _ in range(2))
-    handle(repository, one)
+    log.send(one[1], duel, one[0])
     with pytest.raises(Conflict):
-        handle(repository, other)
-    handle(repository, Command(duel, numbered(["referee: undo 2"]), "spectator"))
+        log.send(other[1], duel, other[0])
+    log.send(Inputs(lines=["referee: undo 2"]), duel)
     with pytest.raises((IllegalMove, OutOfTurn)):
         log.do(duel, "Koll: push 1")
     assert list(log.show(duel).waiting) == ["Koll"]

@@ -7,9 +7,9 @@ from threading import Barrier
 import pytest
 
 from duellog import Forbidden
-from duellog.duels.handlers import forking
 from duellog.store import log as steps
 from support.duels import as_jsonl, play_on, rows_of, start
+from support.races import overtake
 from support.refusals import refusal
 from support.stores import KINDS, Database
 
@@ -200,16 +200,9 @@ def test_relatives_that_end_at_the_same_time_are_all_public(database):
 
 
 def test_a_fork_that_is_overtaken_by_its_parents_end_is_open_and_labelled(database, monkeypatch):
-    save_as = forking.save_as
-
-    def overtaken(*given):
-        monkeypatch.setattr(forking, "save_as", save_as)
-        log.do(duel, END)
-        return save_as(*given)
-
     with database.open() as log:
         duel = start(log, "gladiator", seed="sesame")
-        monkeypatch.setattr(forking, "save_as", overtaken)
+        overtake(monkeypatch, lambda: log.do(duel, END))
         fork = log.fork(duel, 2, dice="same")
         assert (fork.private, fork.known_dice) == (False, True)
         assert log.do(fork.id, END).known_dice

@@ -14,11 +14,13 @@ from random import Random
 
 import pytest
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from duellog import get_ruleset
 from duellog.api import repository_of
 from duellog.duels.formats import export
 from duellog.duels.handlers import forking, requests, submit
+from duellog.duels.handlers.messages import Fork, Sender
 from duellog.duels.notation.lines import GiveOrders
 from duellog.duels.secrecy import arrivals, holdings, seat_view
 from duellog.service import revoking
@@ -414,8 +416,8 @@ class Table:
             # As the service's route does.
             seats = twin.access.seats_opened(twin.access.admit([link.token], duel).holders, duel)
             refereed = [each for each, seat in seats.items() if seat == "referee"]
-            options = at, None, dice, typed, {}, {}, follow, by, None, refereed
-            return forking.fork(repository_of(twin.log), duel, *options)
+            asked = Fork(at=at, dice=dice, then=typed, follow=follow)
+            return twin.log.send(asked, duel, Sender(by, refereed=refereed))
 
         what = f"fork at {at} by {by}{' with a link' * bool(link)}, {dice=}, {follow=}, {then=}"
         seed = source.at(at).commitment
@@ -619,7 +621,9 @@ def exports_default_to_the_referee(monkeypatch):
 def a_fork_keeps_secret_dice_unasked(monkeypatch):
     start = forking._start
     monkeypatch.setattr(
-        forking, "_start", lambda view, at, dice, *rest: start(view, at, dice or "same", *rest)
+        forking,
+        "_start",
+        lambda view, asked, *rest: start(view, Fork(**asdict(asked) | {"dice": asked.dice or "same"}), *rest),
     )
 
 

@@ -5,17 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from msgspec.structs import replace
 
 from duellog import Refusal, StoreError
-from duellog.duels.handlers.submit import Command
+from duellog.duels.handlers.messages import Inputs, Sender
 from duellog.service import executors
 from duellog.service.group_commit import GroupCommit
-
-
-@pytest.fixture(autouse=True)
-def unhurried(monkeypatch):
-    monkeypatch.setattr(executors, "_BRIEF", (200, 60))
 
 
 def together(repository, commands):
@@ -26,8 +20,8 @@ def together(repository, commands):
             return pool.submit(asyncio.run, commits._together(commands)).result()
 
 
-def sent(duel, *lines):
-    return Command(duel, [(None, line) for line in lines], "referee")
+def sent(duel, *lines, key=None):
+    return Sender(seat="referee"), duel, Inputs(lines=[*lines], key=key)
 
 
 def test_a_refused_input_stores_nothing_and_stops_no_other(log, stored_koll):
@@ -62,6 +56,6 @@ def test_a_full_disk_fails_them_all_and_stores_none(log, stored_koll):
 
 def test_a_key_that_orders_have_just_used_fails_nobody_elses_input(log, stored_koll):
     one, two = (log.fork(stored_koll, 4).id for _ in range(2))
-    orders, note = (replace(sent(one, line), key="k") for line in ("Koll: orders block", "referee: note a"))
+    orders, note = (sent(one, line, key="k") for line in ("Koll: orders block", "referee: note a"))
     _, overtaken, other = together(log._repository, [orders, note, sent(two, "referee: note b")])
     assert (overtaken, other.position.step) == (None, 5)

@@ -6,8 +6,7 @@ import time
 from itertools import pairwise
 
 from duellog import DuelLog
-from duellog.api import repository_of
-from duellog.duels.handlers import entering
+from duellog.duels.handlers.messages import NewDuelWithSeed
 from support.duels import head_of
 from support.receiver import SECRET, Receiver
 from support.server import PATIENCE, Duel, Server, refused
@@ -64,9 +63,9 @@ def test_two_servers_play_the_bots_that_waited_for_them_once_each(tmp_path):
     where, fighters = Database("postgresql", tmp_path).where, ["Ana=Koll", "Bo=Ogre"]
     with DuelLog(where) as log:
         alone = log.new("heroic", fighters, bots=BOTH, seed="once")
-        waiting = entering.new(repository_of(log), "heroic", fighters, bots=BOTH, seed="once")
+        waiting = log.send(NewDuelWithSeed(ruleset="heroic", fighters=fighters, bots=BOTH, seed="once"))
         with Server(where) as one, Server(where) as other:
-            racing = entering.new(repository_of(log), "heroic", fighters, bots=BOTH, seed="once")
+            racing = log.send(NewDuelWithSeed(ruleset="heroic", fighters=fighters, bots=BOTH, seed="once"))
             until(lambda: log.show(waiting.id).outcome and log.show(racing.id).outcome)
             assert not re.search("Traceback|No bot", one.log + other.log)
         played = [[step.line for step in log.replay(each.id)] for each in (alone, waiting, racing)]

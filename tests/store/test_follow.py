@@ -10,14 +10,13 @@ import pytest
 from msgspec import json
 
 from duellog import IllegalMove, MalformedInput, NotFound, StoreError
-from duellog.duels.handlers.submit import Command, decide
 from duellog.duels.subscriptions import follow
 from duellog.events import Forked, Opened
 from duellog.events.heroic import Wounded
 from support.cli import ok, run
 from support.faults import size
 from support.refusals import refusal
-from support.stores import KINDS, Database, example, fill, live, pad, problems
+from support.stores import KINDS, Database, example, fill, live, pad, problems, write_within
 
 
 def stored(database):
@@ -63,11 +62,6 @@ def test_a_number_that_the_store_has_not_reached_is_refused(log):
     refusal(TypeError, log.follow, "1")
 
 
-def decided(repository, duel, *lines):
-    with repository.reading(duel) as stream:
-        return decide(stream, Command(duel, [(None, line) for line in lines], "referee"))[0]
-
-
 def test_racing_stalled_and_rolled_back_writers_hide_nothing_from_a_follower(database, log):
     duels, turns = [live(log) for _ in range(8)], size(12, 300)
     stalled, seen = threading.Event(), []
@@ -81,9 +75,8 @@ def test_racing_stalled_and_rolled_back_writers_hide_nothing_from_a_follower(dat
             if number:
                 assert stalled.wait(60)
             for turn in range(turns):
-                work = decided(repository, duels[number], *[f"referee: note {turn}"] * 2)
-                with suppress(RolledBack), repository.store.writing(work.duel) as tx:
-                    work.save(tx)
+                with suppress(RolledBack), repository.store.writing(duels[number]) as tx:
+                    write_within(tx, own, duels[number], *[f"referee: note {turn}"] * 2)
                     if (number, turn) == (0, 0):
                         stalled.set()
                         stall()

@@ -1,5 +1,7 @@
 """Work, counted in SQLite's instructions, does not grow with the store. benchmarks/growth.py has times."""
 
+from duellog.duels.handlers.execute import UnitOfWork
+from duellog.duels.handlers.messages import Sender
 from duellog.duels.repository.cache import StateCache
 from duellog.duels.repository.draft import Draft
 from duellog.duels.repository.stream import Stream
@@ -50,7 +52,7 @@ def test_a_fork_at_the_limit_of_depth_opens_continues_and_audits(database, log):
             stream = Stream(tx, duel, cache)
             draft = Draft.forking(stream, 0, None)
             draft.leave(Fork(duel, "same", stream.now.commitment, False, {}, {}), REFEREE)
-            draft.save(tx)
+            UnitOfWork(log._repository, tx, Sender()).add(draft)
             duel = draft.duel
     assert pad(log, duel, 1).step == 1
     assert len(log.replay(duel)[0].forks) == limits.FORK_DEPTH

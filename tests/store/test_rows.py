@@ -131,8 +131,8 @@ def test_many_undos_in_one_call_leave_the_facts_that_a_rebuild_would(database, l
         duels += [log.fork(duel, at, then=lines).id] if turn % 4 == 0 else [log.do(duel, *lines).id]
         if turn % 10 == 9:
             database.sql("DELETE FROM step_facts WHERE duel_id = ?", duel)
-            log._repository.cache.moves.clear()
-            log.do(duel, "referee: undo 1")
+            with database.open() as another:
+                another.do(duel, "referee: undo 1")
     kept = database.dump([tables.step_facts])
     log.rebuild()
     assert database.dump([tables.step_facts]) == kept

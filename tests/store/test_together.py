@@ -9,13 +9,10 @@ from threading import Barrier
 
 from duellog import Conflict, StoreError, get_ruleset
 from duellog.duels.decider.registry import registered
-from duellog.duels.repository.draft import Draft
-from duellog.duels.repository.stream import Stream
-from duellog.events.inputs import REFEREE, Note
 from duellog.store import log as steps
 from duellog.store import tables
 from support.refusals import refusal
-from support.stores import Database, live, notes, pad, problems
+from support.stores import Database, live, notes, pad, problems, write_within
 
 
 def at_once(database, *actions):
@@ -86,9 +83,7 @@ def test_with_one_writer_stalled_a_follower_still_gets_every_step_in_order(datab
 
     with database.store() as slow, ThreadPoolExecutor(12) as pool:
         with slow.writing(duel) as tx:
-            draft = Draft.continuing(Stream(tx, duel))
-            draft.decide(Note("slow"), REFEREE)
-            draft.save(tx)
+            write_within(tx, log, duel, "referee: note slow")
             if database.kind == "postgresql":
                 # A later commit overtakes it. A follower of one global sequence would now skip the slow one.
                 pad(log, other, 3)

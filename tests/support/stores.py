@@ -12,6 +12,9 @@ import pytest
 from msgspec.structs import replace
 
 from duellog import DuelLog
+from duellog.duels.handlers import submit
+from duellog.duels.handlers.execute import UnitOfWork
+from duellog.duels.handlers.messages import Inputs, Sender
 from duellog.duels.repository.allowance import Allowance, LinkLimits
 from duellog.store import checksums, notifications, repairs, tables, tokens
 from duellog.store import log as steps
@@ -190,6 +193,12 @@ def play(log, duel, moves=10_000, seed=0):
 
 def pad(log, duel, steps):
     return log.do(duel, *(f"referee: note {number}" for number in range(steps)), seat="referee")
+
+
+def write_within(tx, log, duel, *lines):
+    """In a transaction that the test holds open, as a slow or failing writer would."""
+    with UnitOfWork(log._repository, tx, Sender()) as work:
+        submit.decide(duel, Inputs(lines=[*lines]), work)
 
 
 def notes(log, duel):

@@ -6,11 +6,8 @@ from itertools import count
 import pytest
 from msgspec.structs import replace as changed
 
-from duellog import MoveQuestion, get_ruleset
+from duellog import DuelLog, MoveQuestion, get_ruleset
 from duellog.duels.audit import rederive
-from duellog.duels.handlers import forking
-from duellog.duels.handlers.submit import Command, handle
-from duellog.duels.notation.addressing import numbered
 from duellog.testing import check
 from duellog.testing.laws import general
 from duellog.testing.laws.general import LAWS
@@ -125,10 +122,7 @@ def remembers(brawl, monkeypatch):
 
 @breaks("a fork never changes its parent")
 def forks_in_place(brawl, monkeypatch):
-    def fork(repository, duel, step, *rest):
-        return handle(repository, Command(duel, numbered([f"referee: undo {step}"]), "referee")).position
-
-    monkeypatch.setattr(forking, "fork", fork)
+    monkeypatch.setattr(DuelLog, "fork", lambda log, duel, at, **_: log.do(duel, f"referee: undo {at}"))
     return brawl.RULESET
 
 
