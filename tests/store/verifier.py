@@ -56,15 +56,12 @@ def die(seed, sides, parts, words):
 
 
 def check_link(record, last, heads):
-    """`last` is the record that its `prev` names, and `heads` has each duel's last record so far."""
+    """`last` is the record that it should follow, and `heads` has each duel's last record so far."""
     duel, step, given, format = record["duel_id"], record["step"], record["input"] or {}, record["format"]
     if given.get("type") == "fork":
         placed = last and duel not in heads and (last["duel_id"], last["step"]) == (given["parent"], step)
-    elif given.get("type") == "open":
-        last, placed = None, duel not in heads and step == 0
     else:
-        last = heads.get(duel)
-        placed = last and step == last["step"] + 1
+        placed = (duel, step) == (last["duel_id"], last["step"] + 1) if last else step == 0
     require(placed, record, "it is out of place")
     require(record["prev"] == (last["hash"] if last else "0" * 64), record, "its link is broken")
     require(format in (1, 2), record, "its format is unknown")
@@ -82,8 +79,8 @@ def check_roll(record, roll, now, seed):
     possible = dice and all(type(each) is int and 1 <= each <= roll["sides"] <= 2**32 for each in dice)
     require(possible, record, "a die is impossible")
     require(roll["total"] == sum(dice) + sum(n for _, n in roll["modifiers"]), record, "a total is wrong")
-    typed = {"type": "roll", "fighter": roll["fighter"], "dice": dice}
-    require(given in (None, typed), record, "its input has other dice")
+    if given and given["type"] == "roll":
+        require((given["fighter"], given["dice"]) == (key[0], dice), record, "its input has other dice")
     earlier = now["counts"].get(key, 0)
     now["counts"] = now["counts"] | {key: earlier + 1}
     if record["origin"] == "seeded" and seed:
@@ -114,7 +111,8 @@ def follow(record, last, seeds):
         elif kind == "DiceRolled":
             check_roll(record, event, now, seeds.get(now["commitment"]))
     if "seed" in record:
-        require(sha("duellog seed", record["seed"]) == now["commitment"], record, "the seed is not its own")
+        own = [each["commitment"] for each in record["events"] if each["type"] in ("Opened", "Committed")]
+        require([sha("duellog seed", record["seed"])] == own[-1:], record, "the seed is not its own")
     return now
 
 
@@ -149,66 +147,79 @@ def gaps(known, heads, seeds):
             yield "incomplete", "a private note is sealed in format 1"
 
 
-def verify(records, seeds=(), head=None):
-    """The verdict, and lines that say why. Each record comes after the one that its `prev` names."""
-    known, heads = {}, {}
+def verify(records, seeds, head):
+    """The verdict on one family's records, and lines that say why."""
+    seeds = [*seeds, *(record["seed"] for record in records if "seed" in record)]
+    seeds, known, heads, now = {sha("duellog seed", seed): seed for seed in seeds}, {}, {}, None
+    for record in records:
+        if (record["input"] or {}).get("type") == "fork":
+            now = next((each for each in line(now) if each["record"]["hash"] == record["prev"]), None)
+        check_link(record, now and now["record"], heads)
+        require(record["hash"] not in known, record, "its hash is not new")
+        now = known[record["hash"]] = follow(record, now, seeds)
+        heads[record["duel_id"]] = record
+    found = list(gaps(known, heads, seeds))
+    if head:
+        main = heads[[record, *(each for each in records if each.get("main"))][-1]["duel_id"]]
+        back = [each["record"] for each in line(known[main["hash"]])]
+        at = next((n for n, each in enumerate(back) if each["hash"].startswith(head)), None)
+        require(at is not None, main, "no step has that head")
+        if any(each.get("sealed") and each["format"] == 1 for each in back[at:]):
+            found.append(("incomplete", "the head lies behind a step that is sealed in format 1"))
+    ends = [f"{duel} {r['step']} {r['hash']} {known[r['hash']]['rolls']}" for duel, r in heads.items()]
+    return worst(each for each, _ in found), ends + sorted({why for v, why in found if v == "incomplete"})
+
+
+def worst(verdicts):
+    return max(["passed", *verdicts], key=list(EXITS).index)
+
+
+def verify_all(read, source, head):
+    """`read` gives the records of each family, and further seeds. The head is of the last family."""
     try:
-        records = list(records)
-        seeds = [*seeds, *(record["seed"] for record in records if "seed" in record)]
-        seeds = {sha("duellog seed", seed): seed for seed in seeds}
-        for record in records:
-            last = known.get(record["prev"])
-            check_link(record, last and last["record"], heads)
-            require(record["hash"] not in known, record, "its hash is not new")
-            known[record["hash"]], heads[record["duel_id"]] = follow(record, last, seeds), record
-        found = list(gaps(known, heads, seeds))
-        main = heads[next((each for each in records if each.get("main")), records[-1])["duel_id"]]
-        if head:
-            back = [now["record"] for now in line(known[main["hash"]])]
-            at = next((n for n, each in enumerate(back) if each["hash"].startswith(head)), None)
-            require(at is not None, main, "no step has that head")
-            if any(each.get("sealed") and each["format"] == 1 for each in back[at:]):
-                found.append(("incomplete", "the head lies behind a step that is sealed in format 1"))
+        (*earlier, last), seeds = read(source, head)
+        found = [*(verify(each, seeds, None) for each in earlier), verify(last, seeds, head)]
     except Wrong as wrong:
         return "failed", [str(wrong)]
-    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         return "failed", [f"it is not in the format: {error!r}"]
-    verdict = max(["passed", *(each for each, _ in found)], key=list(EXITS).index)
-    ends = [f"{duel} {r['step']} {r['hash']} {known[r['hash']]['rolls']}" for duel, r in heads.items()]
-    return verdict, ends + sorted({why for each, why in found if each == "incomplete"})
+    return worst(verdict for verdict, _ in found), [*{each: 0 for _, lines in found for each in lines}]
 
 
-def with_variations(rows):
-    for row in rows:
-        yield from with_variations(row.get("variations", ()))
-        yield row
+def read_export(text, _):
+    exports = []
+    for row in (json.loads(each) for each in text.split("\n") if each.strip()):
+        if not exports or (row["step"], row["prev"]) == (0, "0" * 64):
+            exports.append([])
+        exports[-1] += [*row.get("variations", ()), row]
+    return exports, ()
+
+
+def read_store(path, head):
+    """Each duel with its ancestors, as its export would have them. One that has the head comes last."""
+    with closing(sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", uri=True)) as store:
+        store.row_factory = sqlite3.Row
+        rows = [*store.execute("SELECT * FROM forks"), *store.execute("SELECT * FROM steps ORDER BY step")]
+        seeds = [row["seed"] for row in store.execute("SELECT seed FROM seeds")]
+    duels = {}
+    for row in map(dict, rows):
+        row |= {key: json.loads(row.get(key) or "null") for key in ("input", "events", "covers")}
+        sealed = {} if row["input"] else {"sealed": True, "salt": None, "digest": row["salt"]}
+        duels.setdefault(row["duel_id"], []).append(row | sealed)
+
+    def with_ancestors(own):
+        return [*with_ancestors(duels[own[0]["parent"]]), *own] if "parent" in own[0] else own
+
+    ordered = sorted(duels.values(), key=lambda own: any(head and r["hash"].startswith(head) for r in own))
+    return map(with_ancestors, ordered), seeds
 
 
 def verify_export(text, head=None):
-    return verify(with_variations(json.loads(each) for each in text.split("\n") if each.strip()), head=head)
-
-
-def stored(store):
-    """Every record as an export would have it, with each fork after its parent."""
-    forks = [*store.execute("SELECT * FROM forks")]
-    duels = [row["duel_id"] for row in store.execute("SELECT duel_id FROM steps WHERE step = 0")]
-    for duel in duels:
-        duels += [row["duel_id"] for row in forks if row["parent"] == duel and row["duel_id"] not in duels]
-    strays = {row["duel_id"] for row in (*forks, *store.execute("SELECT DISTINCT duel_id FROM steps"))}
-    for duel in duels + sorted(strays - {*duels}):
-        steps = store.execute("SELECT * FROM steps WHERE duel_id = ? ORDER BY step", [duel])
-        for row in map(dict, [*(row for row in forks if row["duel_id"] == duel), *steps]):
-            row |= {key: json.loads(row.get(key) or "null") for key in ("input", "events", "covers")}
-            yield row if row["input"] else row | {"sealed": True, "salt": None, "digest": row["salt"]}
+    return verify_all(read_export, text, head)
 
 
 def verify_store(path, head=None):
-    with closing(sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", uri=True)) as store:
-        store.row_factory = sqlite3.Row
-        records, seeds = [*stored(store)], [row["seed"] for row in store.execute("SELECT seed FROM seeds")]
-    # A store has no main duel, so the head may be any duel's.
-    marked = [each | {"main": bool(head) and each["hash"].startswith(head)} for each in records]
-    return verify(marked, seeds, head)
+    return verify_all(read_store, path, head)
 
 
 if __name__ == "__main__":
