@@ -40,6 +40,8 @@ def audit_copy(copy: Copy, head: str | None = None) -> Audit:
     found = audit_export(copy, head)
     for each in earlier:
         found = found.at_best(each.verdict, *(f"In {each.id}: {why}" for why in each.reasons))
+    if not copy.comments and any(each.comments for each in copy.earlier):
+        found = found.remarking(COMMENTS)
     if copy.earlier and head is not None:
         found = found.remarking(
             "The head does not vouch for the file's earlier exports, which are unverified."
