@@ -8,9 +8,11 @@ from typing import Any
 
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
-from msgspec import Struct, json
+from msgspec import UNSET, Struct, UnsetType, json
+from msgspec.structs import replace
 
 from .. import errors
+from ..duels.handlers.import_jsonl import WouldExtend
 from ..duels.notation.text import printable
 from ..events import limits
 from .jobs import Busy, TooLong
@@ -41,6 +43,8 @@ class Problem(Struct, frozen=True):
     title: str
     status: int
     detail: str
+    #: Only from an import that `extend` would let in.
+    extendable: bool | UnsetType = UNSET
 
 
 def problem(status: int, kind: str, detail: str) -> Problem:
@@ -49,7 +53,8 @@ def problem(status: int, kind: str, detail: str) -> Problem:
 
 def of_refusal(refusal: errors.Refusal) -> Problem:
     known = (found for kind, found in _KINDS.items() if isinstance(refusal, kind))
-    return problem(*next(known, (400, "refusal")), str(refusal))
+    found = problem(*next(known, (400, "refusal")), str(refusal))
+    return replace(found, extendable=True) if isinstance(refusal, WouldExtend) else found
 
 
 def _invalid(request: Request[Any, Any, Any], fault: dict[str, str]) -> str:

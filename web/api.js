@@ -29,12 +29,9 @@ export async function send(token, path, { query = {}, body, headers, signal } = 
   if ([502, 504].includes(response.status)) unreached();
   if (away) ((away = false), dispatchEvent(new Event("reached")));
   if (response.ok) return response;
-  const { detail, type } = await response.json().catch(() => ({}));
-  throw new Problem(
-    response.status,
-    detail ?? `The server answered ${response.status}.`,
-    type?.split(":").at(-1),
-  );
+  const { detail, type, extendable } = await response.json().catch(() => ({}));
+  const said = detail ?? `The server answered ${response.status}.`;
+  throw Object.assign(new Problem(response.status, said, type?.split(":").at(-1)), { extendable });
 }
 
 export const call = async (...request) => (await send(...request)).json().catch(unreached);

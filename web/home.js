@@ -1,19 +1,19 @@
 // The list of duels: the whole store for its owner, and for anybody else the duels that they have links to.
 
-import { act } from "./actions.js";
 import { call } from "./api.js";
 import { Duel } from "./client.js";
 import { fill, h, icon, svg } from "./dom.js";
 import { figure } from "./figure.js";
 import { button, select, sure, text, toggle } from "./forms.js";
-import { drop, keepLinks, keys, keysFor, ownersKey } from "./keyring.js";
+import { importFile } from "./importing.js";
+import { drop, keys, keysFor, ownersKey } from "./keyring.js";
 import { billing } from "./line.js";
 import { hasLook, lookOf } from "./looks.js";
 import { notifyButton } from "./notify.js";
 import { chip } from "./pieces.js";
 import { remote } from "./remote.js";
 import { masthead } from "./replay.js";
-import { href, visit } from "./route.js";
+import { href } from "./route.js";
 import { taken } from "./seats.js";
 import { againstABot } from "./starting.js";
 import { device, tab } from "./storage.js";
@@ -224,26 +224,17 @@ export async function homePage(signal) {
     typing = setTimeout(() => load(), TYPING);
   }
 
-  async function importFile() {
+  async function onfile() {
     const [file] = picker.files;
-    try {
-      const request = ["import", file.name, file.size, file.lastModified];
-      // Read first: a file that has gone would look like a server that has.
-      const body = new Blob([await file.arrayBuffer()]);
-      const stored = await act(`the import of ${file.name}`, request, (key, signal) =>
-        call(owner.token, "import", { body, query: { key }, signal }),
-      );
-      keepLinks(stored.id, stored.links);
-      visit({ duel: stored.id, step: stored.outcome ? 0 : null, notice: stored.notice });
-    } catch (refusal) {
-      fill(error, `${file.name}: ${refusal.message}`);
-      picker.value = "";
-    }
+    fill(error);
+    await importFile(file).catch((refusal) => fill(error, `${file.name}: ${refusal.message}`));
+    picker.value = "";
+    load();
   }
 
   const more = button("More", () => load(listing.value.next));
   more.hidden = true;
-  const picker = h("input", { type: "file", hidden: true, onchange: importFile });
+  const picker = h("input", { type: "file", hidden: true, onchange: onfile });
   const tools = h(
     ".actions",
     picker,

@@ -36,6 +36,10 @@ _NAMED, _LISTED = 8, 200
 _EXTEND = "If you trust whoever sent it, import it with --extend."
 
 
+class WouldExtend(Conflict):
+    """With `extend`, the same file would add the steps that this lists."""
+
+
 def import_jsonl(repository: Repository, copy: Copy, name: str | None, extend: bool) -> Position:
     """Every export in the file, or none. The answer, and the name, are the last one's."""
     duels = {record.duel_id for each in copy.every for record in each.records}
@@ -44,7 +48,13 @@ def import_jsonl(repository: Repository, copy: Copy, name: str | None, extend: b
     for each in copy.every if name is not None else ():
         each.names.pop(copy.duel, None)
     with repository.store.writing(IMPORTS, NAMES, *duels) as tx:
-        *earlier, duel = [_Import(tx, repository.cache, each, extend, notices).run() for each in copy.every]
+        imports = [_Import(tx, repository.cache, copy, each, extend, notices) for each in copy.every]
+        *earlier, duel = [each.run() for each in imports]
+        if left_out := sum(each.left_out for each in imports):
+            notices.append(f"{left_out:,} new comments on stored duels were left out.")
+            if steps := _additions(tx, copy):
+                notices.append(f"With them would come {steps}\n")
+            notices.append(_EXTEND)
         if others := sorted({*earlier} - {duel}):
             more = [f"{len(others) - _NAMED:,} more"] if len(others) > _NAMED else []
             notices.append(f"The file has several exports. Also stored: {listed(others[:_NAMED] + more)}.")
@@ -56,7 +66,21 @@ def import_jsonl(repository: Repository, copy: Copy, name: str | None, extend: b
             if old not in (None, ledgers.label(tx, duel).name):
                 notices.append(f"It was here already as {quote(old)}, and has been renamed.")
     with repository.reading(duel) as stream:
-        return with_notices(position(SeatView.of_host(stream, None), stream.now), notices)
+        shown = with_notices(position(SeatView.of_host(stream, None), stream.now), notices)
+    return replace(shown, extendable=True) if left_out else shown
+
+
+def _additions(tx: Transaction, copy: Copy) -> str:
+    """Every step that `extend` would add to a stored duel, since whoever agrees to one agrees to all."""
+    found: dict[str, dict[str, Record]] = {}
+    for each in copy.every:
+        for duel, group in groupby(each.records, lambda record: record.duel_id):
+            records = [*group]
+            shared, is_prefix = _shared(tx, records)
+            if is_prefix and 0 < shared < len(records):
+                found.setdefault(duel, {}).update((record.hash, record) for record in records[shared:])
+    lists = (f"steps to the stored duel {duel}:\n{_listing([*new.values()])}" for duel, new in found.items())
+    return "\nand ".join(lists)
 
 
 def _check(tx: Transaction, copy: Copy) -> list[str]:
@@ -92,8 +116,9 @@ class _Import:
     """Stores one checked export, a duel at a time."""
 
     def __init__(
-        self, tx: Transaction, cache: StateCache, copy: Copy, extend: bool, notices: list[str]
+        self, tx: Transaction, cache: StateCache, file: Copy, copy: Copy, extend: bool, notices: list[str]
     ) -> None:
+        self._file = file
         self._tx, self._cache, self._copy, self._extend, self._notices = tx, cache, copy, extend, notices
         opened = decode_opened(copy.records[0].events)
         self._ruleset, self._fighters = get_ruleset(opened.ruleset), [each["name"] for each in opened.sheets]
@@ -105,14 +130,12 @@ class _Import:
         self._said: dict[str, list[CommentRow]] = {}
         for each in copy.comments:
             self._said.setdefault(each.duel, []).append(each)
-        self._left_out = 0
+        self.left_out = 0
 
     def run(self) -> str:
         """Returns the id that the exported duel has here."""
         groups = groupby(self._copy.records, lambda record: record.duel_id)
         duel = {source: self._take(source, [*records]) for source, records in groups}[self._copy.duel]
-        if self._left_out:
-            self._notices.append(f"{self._left_out:,} new comments on stored duels were left out. {_EXTEND}")
         stream = Stream(self._tx, duel, self._cache)
         if (
             stream.now.game.outcome is None
@@ -133,11 +156,13 @@ class _Import:
             self._notices.append(f"Its fork {source} is {records[0].duel_id} here, with new hashes.")
         while True:
             duel = records[0].duel_id
-            shared, is_prefix = self._shared(records)
+            shared, is_prefix = _shared(self._tx, records)
             if shared in (0, len(records)) or (self._extend and is_prefix):
                 break
             if source == self._copy.duel:
-                raise _refusal(records[shared:], is_prefix)
+                if not is_prefix:
+                    raise _differs(records[shared])
+                raise WouldExtend(f"This copy would add {_additions(self._tx, self._file)}", _EXTEND)
             last = records[shared - 1]
             self._store(
                 source, records[:shared], shared, filed, [e for e in said if e.step <= last.step], False
@@ -152,17 +177,6 @@ class _Import:
             )
         self._store(source, records, shared, filed, said, is_whole)
         return duel
-
-    def _shared(self, records: Sequence[Record]) -> tuple[int, bool]:
-        """How many of one duel's records the store has, and whether it has no others."""
-        tx, duel = self._tx, records[0].duel_id
-        if (head := log.head(tx, duel)) is None:
-            return 0, True
-        stored = [each for each in log.read(tx, duel, records[0].step) if each.duel_id == duel]
-        shared = len([*takewhile(lambda pair: _is_same(*pair), zip(stored or [head], records, strict=False))])
-        if not shared:
-            raise _refusal(records, is_prefix=False)
-        return shared, shared == len(stored)
 
     def _store(
         self,
@@ -209,7 +223,7 @@ class _Import:
         new = [*{each.id: replace(each, duel=duel) for each in said if each.id not in here}.values()]
         check_imported(new, here, self._fighters)
         if is_stored and not self._extend:
-            self._left_out += len(new)
+            self.left_out += len(new)
             return []
         if is_stored and new:
             self._notices.append(f"{len(new):,} comments were added to {duel}.")
@@ -227,17 +241,26 @@ class _Import:
                 self._notices.append(f"Another duel here is called {name!r}, so {duel} has no name.")
 
 
+def _shared(tx: Transaction, records: Sequence[Record]) -> tuple[int, bool]:
+    """How many of one duel's records the store has, and whether it has no others."""
+    duel = records[0].duel_id
+    if (head := log.head(tx, duel)) is None:
+        return 0, True
+    stored = [each for each in log.read(tx, duel, records[0].step) if each.duel_id == duel]
+    shared = len([*takewhile(lambda pair: _is_same(*pair), zip(stored or [head], records, strict=False))])
+    if not shared:
+        raise _differs(records[0])
+    return shared, shared == len(stored)
+
+
 def _is_same(ours: Record, theirs: Record) -> bool:
     """Either may have a private note sealed."""
     return ours == theirs or (ours.hash == theirs.hash and ours.is_sealed != theirs.is_sealed)
 
 
-def _refusal(records: Sequence[Record], is_prefix: bool) -> Conflict:
-    duel, step = records[0].duel_id, records[0].step
-    if is_prefix:
-        return Conflict(f"This copy would add steps to the stored duel {duel}:\n{_listing(records)}", _EXTEND)
+def _differs(record: Record) -> Conflict:
     return Conflict(
-        f"This copy of duel {duel} differs from the stored one at step {step}.",
+        f"This copy of duel {record.duel_id} differs from the stored one at step {record.step}.",
         "Import it into another store, or export it as a .duel file and import that as a new duel.",
     )
 

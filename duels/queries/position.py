@@ -60,6 +60,8 @@ class Position(Struct, frozen=True, kw_only=True):
     followed: Followed | UnsetType = UNSET
     #: Only where an import, a fork or a reveal has a consequence that the user should know.
     notice: str | UnsetType = UNSET
+    #: Only from an import that left out what `extend` would add.
+    extendable: bool | UnsetType = UNSET
 
     def _repr_html_(self) -> str:
         lines = [asked_in_words(name, asked) for name, asked in self.waiting.items()]
