@@ -2,7 +2,7 @@
 // until it is answered. One that cannot be taken back asks first, with `sure` in forms.js.
 
 import { Problem } from "./api.js";
-import { h, topmost } from "./dom.js";
+import { h, randomHex, topmost } from "./dom.js";
 import { tab } from "./storage.js";
 
 // Milliseconds: longer than a double tap, and shorter than reading a question.
@@ -10,11 +10,6 @@ const STEADY = 500;
 const [SLOW, PATIENCE, LONGEST_PAUSE] = [3000, 15_000, 8000];
 // A server that is stopping says 503 once or twice. One that goes on saying it has a cause to tell.
 const MOST_UNAVAILABLE = 4;
-
-const newKey = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(24)), (byte) => byte.toString(16).padStart(2, "0")).join(
-    "",
-  );
 
 /** The actions that this tab has had no answer to, even before a reload. Each is {request, key, stopped}. */
 export const unanswered = () => tab.get("unanswered", []);
@@ -39,7 +34,7 @@ function pause(milliseconds, signal) {
  */
 export async function act(saying, request, attempt) {
   const same = (each) => JSON.stringify(each.request) === JSON.stringify(request);
-  const [key, stop] = [unanswered().find(same)?.key ?? newKey(), new AbortController()];
+  const [key, stop] = [unanswered().find(same)?.key ?? randomHex(24), new AbortController()];
   const banner = h(
     ".sending",
     { role: "status" },

@@ -83,7 +83,8 @@ function centre(line, { step, before }, look) {
       ".led",
       cards.map((each) => card(each.card, line.colour(each.fighter))),
     );
-  const called = step.fighter && step.line?.slice(step.fighter.length + 2);
+  const called =
+    step.fighter && step.events[0]?.type !== "WordGiven" && step.line?.slice(step.fighter.length + 2);
   const named = called ? called.split(" ").filter(isCard) : [];
   if (named.length)
     return h(

@@ -72,6 +72,10 @@ export const words = (key) => key.replaceAll("_", " ");
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const signed = (number) => (number < 0 ? `−${-number}` : `+${number}`);
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
+export const randomHex = (bytes) =>
+  [...crypto.getRandomValues(new Uint8Array(bytes))]
+    .map((byte) => byte.toString(16).padStart(2, "0"))
+    .join("");
 
 export function written(value) {
   if (value === null || value === undefined || value === "") return "–";

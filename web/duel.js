@@ -147,7 +147,7 @@ export async function duelPage(asked, signal) {
   });
   const forker = button("Fork here", () => fork(view.step), "primary", "fork");
   const rematch = rematchPanel(duel, line, signal);
-  const play = playPanel(duel, line, rules, () => view.go(line.head.step), rematch.element);
+  const play = playPanel(duel, line, rules, () => view.go(line.head.step), rematch.element, signal);
   const view = replay(line, {
     href: (step) => href(here(step)),
     actions: [iconButton("link", "Copy a link to this step", () => share(duel, line, view.step)), forker],

@@ -27,7 +27,7 @@ async function takeToken({ token, ...asked }, signal) {
   if (asked.duel && (duel !== null || asked.as)) {
     const refereeing = referees({ duel, seat });
     asked.seat = refereeing ? (asked.as ?? "referee") : seat;
-    sit(asked.duel, asked.seat);
+    sit(asked.duel, asked.seat, { looking: refereeing });
   }
   history.replaceState(null, "", href({ ...asked, as: null }));
   return asked;

@@ -8,9 +8,10 @@ import { standingOrders } from "./orders.js";
 import { question } from "./question.js";
 import { rulingDialog } from "./rulings.js";
 import { sight } from "./sight.js";
+import { wordsPanel } from "./words.js";
 
 /** `afterwards` is what is offered once the duel is over. It is hidden if there is nothing. */
-export function playPanel(duel, line, rules, toHead, afterwards) {
+export function playPanel(duel, line, rules, toHead, afterwards, signal) {
   const [status, questions, error, working, notice] = [
     h("h2", { tabindex: -1 }),
     h(".questions", { role: "group" }),
@@ -30,6 +31,7 @@ export function playPanel(duel, line, rules, toHead, afterwards) {
   const fighting = line.names.includes(duel.seat);
   const growing = (change) => view.growing(change);
   const orders = standingOrders(duel, line, rules, submit, growing);
+  const words = wordsPanel(duel, line, () => redraw(), signal);
   const panel = {
     act,
     submit,
@@ -90,6 +92,7 @@ export function playPanel(duel, line, rules, toHead, afterwards) {
   const extras = h(
     ".extras.acts",
     fighting && fightersExtras(duel.seat, line, orders.give, submit),
+    fighting && words.checked,
     fighting && reminder(duel, line),
   );
   const ruling = refereeing && button("Ruling", () => rulingDialog(line, rules, submit), "", "gavel");
@@ -98,6 +101,8 @@ export function playPanel(duel, line, rules, toHead, afterwards) {
     { "aria-label": "Play" },
     h("header", status, back, explainer, ruling),
     notice,
+    words.warnings,
+    words.offer,
     orders.element,
     questions,
     orders.status,
@@ -113,12 +118,16 @@ export function playPanel(duel, line, rules, toHead, afterwards) {
     if (shutOut) return "This link no longer works";
     if (line.head.outcome) return "The duel is over";
     if (past) return `${yours ? "Your move," : "Play is"} at step ${line.head.step}`;
-    return yours ? "Your move" : `Waiting for ${listed(awaited)}`;
+    return yours ? "Your move" : (words.headline() ?? `Waiting for ${listed(awaited)}`);
   }
 
   function draw() {
     const awaited = line.names.filter((name) => own(line.head.waiting, name));
-    const open = awaited.filter((name) => !shutOut && (refereeing || duel.seat === name));
+    const open = awaited.filter(
+      (name) => !shutOut && !line.head.waiting[name].word && (refereeing || duel.seat === name),
+    );
+    if (!shutOut) words.show();
+    words.offer.hidden = shutOut || past;
     // A question that is still open keeps its controls.
     const standing = (name) =>
       asked.get(name)?.stands() ? asked.get(name) : question(duel, line, name, panel);
@@ -138,7 +147,8 @@ export function playPanel(duel, line, rules, toHead, afterwards) {
     const yours = open.length > 0 && !refereeing;
     fill(status, headline(awaited, yours));
     element.className = `play panel ${yours ? `yours ${line.colour(duel.seat)}` : ""}`;
-    element.hidden = Boolean(line.head.outcome) && !refereeing && afterwards.hidden;
+    element.hidden =
+      Boolean(line.head.outcome) && !refereeing && afterwards.hidden && !words.warnings.firstChild;
     [questions.hidden, back.hidden] = [past, !past || Boolean(line.head.outcome)];
     extras.hidden = shutOut || Boolean(line.head.outcome || (fighting && line.head.fighters[duel.seat].out));
     if (ruling) ruling.hidden = shutOut;

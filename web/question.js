@@ -1,4 +1,4 @@
-// What one fighter is asked: a button for each legal move, or a field for their dice, cards or word.
+// What one fighter is asked: a button for each legal move, or a field for their dice or cards.
 
 import { fill, h, own, percent } from "./dom.js";
 import { button, field, form, sure, text } from "./forms.js";
@@ -72,7 +72,6 @@ function controls(asking, wanted) {
   if (wanted.moves) return moves(asking, wanted.moves);
   if (wanted.draw)
     return typing(asking, "draw", `Draw ${wanted.draw} and type them`, { placeholder: "As 4h 6d" });
-  if (wanted.word) return typing(asking, "word", "Give any word, to be mixed into the dice", {});
   return roll(asking, wanted);
 }
 

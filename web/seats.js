@@ -10,8 +10,12 @@ const NO_LINK =
 
 export const taken = (duel) => device.get(`seats ${duel}`, []);
 
+/** Whether the user plays from this seat, and is not a referee who looks at it. */
+export const isOwn = (duel, seat) => device.get(`own seat ${duel} ${seat}`, false);
+
 /** Only for what the user has asked for in so many words. */
-export function sit(duel, seat) {
+export function sit(duel, seat, { looking = false } = {}) {
+  if (!looking) device.set(`own seat ${duel} ${seat}`, true);
   tab.set(`seat ${duel}`, seat);
   device.set(`seats ${duel}`, [...new Set([...taken(duel), seat])]);
 }
@@ -72,7 +76,7 @@ export async function open(id, named) {
   const seat = chosen(id, named);
   const seated = seat && (await from(seat, id));
   // The address may have had its name in place of its id.
-  if (seated?.duel && seated.duel.id !== id) sit(seated.duel.id, seat);
+  if (seated?.duel && seated.duel.id !== id) sit(seated.duel.id, seat, { looking: !isOwn(id, seat) });
   if (seated?.duel) return (tab.set(`seat ${id}`, seat), seated);
   const { duel, line, refusal } = await unseated(id);
   if (refusal) throw seated?.refusal ?? refusal;

@@ -171,7 +171,7 @@ export async function setupPage(asked, signal) {
     ["seeded", "duellog rolls and deals"],
     ["table", "People roll, and type the result"],
   ]);
-  const words = h("input", { type: "checkbox" });
+  const words = h("input", { type: "checkbox", checked: true });
   let rules, entered, changed, group;
 
   function choose(chosen) {
@@ -187,6 +187,8 @@ export async function setupPage(asked, signal) {
 
   async function submit() {
     const entrants = await entered.values();
+    const people = entrants.filter(({ bot }) => !bot).length;
+    const seeded = dice.value === "seeded" || people < entrants.length;
     const body = {
       ruleset: rules.name,
       // Nobody sits in a bot's seat to type its dice.
@@ -196,7 +198,7 @@ export async function setupPage(asked, signal) {
       title: title.value.trim(),
       name: name.value.trim() || null,
       dice: dice.value,
-      words: words.checked,
+      words: words.checked && seeded && people > 1,
     };
     const place = await start("the new duel", body);
     if (!signal.aborted) become(place);
@@ -228,9 +230,9 @@ export async function setupPage(asked, signal) {
       "The table",
       h(".row", field("Title", title), field("Short name", name), field("Dice", dice)),
       toggle(
-        "Ask each fighter for a word",
+        "Mix in a word from each player",
         words,
-        "The words are mixed into the dice, so that not even the referee can choose them.",
+        "Where duellog rolls and several people play, each one's page adds a random word to the dice, so that not even the referee can choose them.",
       ),
     ),
     h("button.primary.large", "Begin"),

@@ -52,7 +52,9 @@ export function rematchPanel(duel, line, signal) {
     if (busy) return;
     element.setAttribute("aria-busy", (busy = true));
     fill(error);
-    await start("the rematch", { rematch: duel.id, wounded }).then(
+    // It asks for words if this duel did, unless everybody has gone over to table dice.
+    const words = line.head.seeded.length ? null : false;
+    await start("the rematch", { rematch: duel.id, wounded, words }).then(
       (place) => signal.aborted || visit(place),
       (refusal) => refuse(error, refusal),
     );

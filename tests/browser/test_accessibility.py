@@ -52,7 +52,10 @@ def test_axe_finds_nothing_serious_in_setting_up_and_playing(server, visit, chec
     take_seat(page, "Maximus")
     press(page.locator(".links li").first, "QR code")
     check(page.locator(".qr"))
+    link = page.get_by_label("Link for Spartacus").input_value()
     press(page, "Close")
+    check(page.get_by_text("This browser made your word"))
+    visit(link)
     check(page.locator(".move[title*=' ']"))
     for name in (
         "Standing orders",

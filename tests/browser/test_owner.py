@@ -15,14 +15,13 @@ def test_the_form_sets_a_duel_up_and_hands_out_its_links(server, visit, expect):
     page.get_by_role("button", name="Change a house rule").click()
     page.get_by_label("What changes").select_option(label="costs.attack")
     page.get_by_label("Its new value").fill("4")
-    page.get_by_label("Ask each fighter for a word").check()
     page.get_by_role("button", name="Begin").click()
     expect(page.locator(".error")).to_contain_text("level cannot be 'many'")
     first.get_by_label("level").fill("3")
     page.get_by_role("button", name="Begin").click()
     take_seat(page, "referee")
 
-    link = page.get_by_label("Link for Hilde")
+    link = page.get_by_label("Link for Hilde", exact=True)
     old = link.input_value()
     (made,) = server.get("/api/duels", server.owner, fighter="Hilde").json()["duels"]
     sheets = server.get(f"/api/duels/{made['id']}/sheets", server.owner).json()
@@ -35,9 +34,7 @@ def test_the_form_sets_a_duel_up_and_hands_out_its_links(server, visit, expect):
     hilde = visit(old)
     expect(hilde.locator("h1")).to_contain_text("has been replaced")
     hilde.goto(link.input_value())
-    hilde.get_by_label("Give any word").fill("tulip")
-    hilde.keyboard.press("Enter")
-    expect(page.locator(".told")).to_contain_text("tulip")
+    expect(page.locator(".told")).to_contain_text("Hilde gives a word for the dice")
     # Copying the address must not give the seat away, but a reload keeps it.
     assert "token" not in hilde.url
     hilde.reload()

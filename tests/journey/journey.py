@@ -71,6 +71,8 @@ def set_up(host):
 
 def play(log, seats):
     """No page is loaded again, so each learns of the other's moves from its feed."""
+    for browser in seats.values():
+        browser.sees("This browser made your word")
     while True:
         position = log.show("tonight")
         for browser in seats.values():
