@@ -12,7 +12,7 @@ from litestar import Litestar, Request, Response, Router, get
 from litestar.datastructures import State
 from litestar.params import FromPath
 
-from ..duels.formats.html import static_files
+from ..duels.formats.html import static_files, verify_page
 from ..duels.notifying.delivery import Announcer
 from ..errors import NotFound
 from ..events import limits
@@ -29,15 +29,28 @@ def _file(request: Request[Any, Any, Any], name: str) -> Response[str]:
     # Looked up by name, never joined to a path.
     if (text := static_files().get(name)) is None:
         raise NotFound("There is no such file.")
-    tag, media_type = f'"{sha256(text.encode()).hexdigest()[:16]}"', _MEDIA_TYPES[name.rpartition(".")[2]]
+    return _tagged(request, text, _MEDIA_TYPES[name.rpartition(".")[2]], {})
+
+
+def _tagged(
+    request: Request[Any, Any, Any], text: str, media_type: str, headers: dict[str, str]
+) -> Response[str]:
+    tag = f'"{sha256(text.encode()).hexdigest()[:16]}"'
     if tag in request.headers.get("if-none-match", ""):
-        return Response("", status_code=304, media_type=media_type, headers={"ETag": tag})
-    return Response(text, media_type=media_type, headers={"ETag": tag})
+        return Response("", status_code=304, media_type=media_type, headers=headers | {"ETag": tag})
+    return Response(text, media_type=media_type, headers=headers | {"ETag": tag})
 
 
 @get("/", include_in_schema=False)
 async def page(request: Request[Any, Any, Any]) -> Response[str]:
     return _file(request, "index.html")
+
+
+@get("/verify", include_in_schema=False)
+async def verify(request: Request[Any, Any, Any]) -> Response[str]:
+    text, policy = verify_page()
+    headers = {"Content-Security-Policy": f"{policy}; frame-ancestors 'none'"}
+    return _tagged(request, text, _MEDIA_TYPES["html"], headers)
 
 
 @get("/static/{name:str}", include_in_schema=False)
@@ -90,7 +103,7 @@ def app_of(service: Service) -> Litestar:
             service.run.close()
 
     return Litestar(
-        [page, static, openapi, *_routes()],
+        [page, verify, static, openapi, *_routes()],
         state=State({"service": service}, deep_copy=False),
         lifespan=[running],
         exception_handlers={Exception: problems.respond},

@@ -75,8 +75,11 @@ class SecurityMiddleware:
             nonlocal answered
             if message["type"] == "http.response.start":
                 # Only the page's own files have a tag, and only they may be kept.
-                caching = b"no-cache" if b"etag" in dict(message["headers"]) else b"no-store"
-                message["headers"] = [*message["headers"], *_HEADERS, (b"cache-control", caching)]
+                own = dict(message["headers"])
+                caching = b"no-cache" if b"etag" in own else b"no-store"
+                # /verify has its code inside it, so brings a policy of its own.
+                usual = (each for each in _HEADERS if each[0] not in own)
+                message["headers"] = [*message["headers"], *usual, (b"cache-control", caching)]
                 if message["status"] == 429:
                     await asyncio.sleep(_BUSY_DELAY)
                 answered = True

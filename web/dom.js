@@ -51,6 +51,8 @@ const ICONS = {
   plus: "M12 5v14M5 12h14",
   close: "M6 6l12 12M18 6 6 18",
   tick: "M5 12.5l4.5 4.5L19 7",
+  clock: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M12 7v5l3 2",
+  doubt: "M12 3l10 18H2zM12 10v5M12 18v.1",
   sword: "M4 20 20 4M20 4l-1 5-8 8M20 4l-5 1-8 8M4 13l7 7",
   shield: "M12 3l8 3v6c0 5-4 8-8 9-4-1-8-4-8-9V6z",
   dagger: "M12 21v-5M7 16h10M10 16V7l2-4 2 4v9",

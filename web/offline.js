@@ -1,25 +1,51 @@
-// The replay of a duel that is built into the file, with its variations if it has any.
+// An html export. It checks its own records, and replays the duel and its variations from them.
 
+import { failure, pacer, withHead, worst } from "./check.js";
 import { fill, h } from "./dom.js";
+import { checkParts, partsOfThisPage } from "./embedded.js";
 import { Line } from "./line.js";
 import { heading, masthead, replay } from "./replay.js";
+import { checkReport, exportedAudit, headForm, mark, progress } from "./reports.js";
+import { retell, showsRolls } from "./retell.js";
 import { href, place } from "./route.js";
+import { Fault } from "./rows.js";
 import { PRIVATE, branches, labelOf, labels, tree } from "./tree.js";
+import { verifyPage } from "./verify.js";
 
 const ONLY_DICE = ["Forked", "Committed", "DiceChanged", "DiceKnown"];
+const WORKED_OUT =
+  "The wording and the board were worked out at export, and the rules were checked only then. A file can lie " +
+  "about itself. The proof is to give it, with a head from elsewhere, to a /verify page that you trust.";
 
-const file = JSON.parse(document.getElementById("duel").textContent);
-const main = file.steps.at(-1).position.id;
-const lines = new Map([[main, file], ...Object.entries(file.lines)]);
+// `checked` is the result with no head, and `file` is what was worked out at export.
+let checked, file, lines, reviews, shown;
+let head = place().head ?? "";
 const listingOf = (id) => file.family.find((each) => each.id === id);
 
 /** A fork leaves out the first steps, where they are its parent's. */
-function stepsOf(id) {
+function wordingOf(id) {
   let steps = lines.get(id).steps;
   while (steps[0].step > 0) {
     id = listingOf(id).parent;
     steps = [...lines.get(id).steps.filter((each) => each.step < steps[0].step), ...steps];
   }
+  return steps;
+}
+
+/** Each verified record, with the wording that the export has for it. */
+function stepsOf(id) {
+  const [wording, steps] = [wordingOf(id), []];
+  for (const { row } of checked.lineOf(id)) {
+    const { step, duel_id: duel, author, time, origin, events, hash } = row;
+    const [worded, forks] = [wording[step], steps[step]?.forks];
+    if (worded?.step !== step) throw new Fault("This html export has no wording for it.", step);
+    const said = forks ? worded.forks[forks.length] : worded.story;
+    const story = showsRolls(said, row) ? said : retell(row);
+    if (forks) forks.push({ duel, author, time, events, hash, story });
+    else steps.push({ ...worded, duel, author, time, origin, events, hash, story, forks: [] });
+  }
+  if (steps.length !== wording.length)
+    throw new Fault("This html export tells of steps that it does not record.");
   return steps;
 }
 
@@ -39,9 +65,19 @@ function agreed() {
   }
   return reviews;
 }
-const reviews = agreed();
 
-async function open(id, signal) {
+function onhead(typed) {
+  head = typed;
+  route({ asked: true });
+}
+
+function showFailure(result) {
+  const report = checkReport(result, { form: checked.verdict !== "failed" && headForm(head, onhead) });
+  const title = h("h1", "This file fails its check, so its duel is not shown");
+  fill(document.body, masthead(null), h("main.verify", h("section.panel", title, report)));
+}
+
+async function open(id, result, signal, asked) {
   const [duel, steps, me] = [lines.get(id), stepsOf(id), listingOf(id)];
   const source = {
     steps: async (from, to) => steps.slice(from, to + 1),
@@ -49,7 +85,7 @@ async function open(id, signal) {
   };
   const line = new Line(source, steps.at(-1).position);
   await line.at(0);
-  const here = (step) => href({ duel: id === main ? null : id, step });
+  const here = (step) => href({ duel: id === result.id ? null : id, step });
   const view = replay(line, {
     href: here,
     onstep: ({ step }) => signal.aborted || history.replaceState(null, "", here(step.step)),
@@ -64,26 +100,54 @@ async function open(id, signal) {
     line.head.private && h("p.notice", PRIVATE, " Do not pass this file to that duel's players."),
     view.element,
   );
-  const status = h(
-    "p.freshness",
-    "This verdict dates from the export. The file does not check itself again.",
-  );
-  view.audit({ state: "current", value: duel.audit, status });
+  const verdict = worst(result.verdict, duel.audit.verdict);
+  const notes = [
+    verdict !== result.verdict && "That verdict comes from the audit at export, below.",
+    id !== result.id &&
+      "The steps and the head here are those of the duel that was exported, not of this line.",
+    WORKED_OUT,
+  ];
+  const other = h("p", h("a", { href: href({ verify: 1 }) }, "Check another file"));
+  const more = [other, exportedAudit(duel.audit, view.go)];
+  const report = checkReport({ ...result, verdict }, { form: headForm(head, onhead), notes, more });
+  view.checked(mark("Check", verdict), report, { open: asked });
   if (reviews.has(id)) view.chart(reviews.get(id));
   return view;
 }
 
-let shown;
-async function route() {
-  const { duel, step } = place();
-  const id = lines.has(duel) ? duel : main;
-  if (shown?.id !== id) {
-    shown?.leave.abort();
-    const leave = new AbortController();
-    shown = { id, leave, view: open(id, leave.signal) };
+/** `asked` is true if the reader has just given a head. */
+async function route({ asked = false } = {}) {
+  const { duel, step, verify, head: linked } = place();
+  if (!asked) head = linked ?? head;
+  const result = withHead(checked, head);
+  const id = verify || result.verdict === "failed" ? null : lines.has(duel) ? duel : result.id;
+  try {
+    if (!id || shown?.id !== id || shown.head !== head || asked) {
+      shown?.leave.abort();
+      const leave = new AbortController();
+      shown = { id, head, leave, view: id && open(id, result, leave.signal, asked) };
+      if (!id) return verify ? verifyPage(leave.signal) : showFailure(result);
+    }
+    // A variation opens where it leaves its parent.
+    (await shown.view).go(Number.parseInt(step ?? (duel && listingOf(id)?.forked_at)) || 0);
+  } catch (error) {
+    showFailure((checked = failure(error)));
   }
-  // A variation opens where it leaves its parent.
-  (await shown.view).go(Number.parseInt(step ?? (duel && listingOf(id)?.forked_at)) || 0);
 }
-route();
-addEventListener("hashchange", route);
+
+export async function offlinePage() {
+  const [parts, { element, onprogress }] = [partsOfThisPage(), progress()];
+  fill(document.body, masthead(null), h("main.verify", element));
+  try {
+    checked = await checkParts(parts, pacer(onprogress));
+    if (checked.verdict !== "failed") {
+      file = JSON.parse(parts[1]);
+      lines = new Map([[checked.id, file], ...Object.entries(file.lines)]);
+      reviews = agreed();
+    }
+  } catch (error) {
+    checked = failure(error);
+  }
+  addEventListener("hashchange", () => route());
+  route();
+}

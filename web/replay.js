@@ -116,6 +116,11 @@ export function replay(
     onstep(moment);
   }
 
+  function showBadge([tone, ...said]) {
+    fill(badge, said).className = `verdict ${tone}`;
+    badge.hidden = false;
+  }
+
   const refresh = (step = wanted) => ((stale = true), go(step));
   return {
     element: h(
@@ -135,14 +140,18 @@ export function replay(
       parts.mistakes.show(found);
       refresh();
     },
-    /** `audit` is a remote, or has the same `state`, `value` and `status`. */
+    /** `audit` is a remote. */
     audit(audit) {
       const { value, state, status } = audit;
       if (!audited.contains(status)) fill(audited, status, h("div"));
       fill(audited.lastChild, value && state !== "failed" && auditReport(value, go));
-      const [tone, ...said] = auditBadge(audit);
-      fill(badge, said).className = `verdict ${tone}`;
-      badge.hidden = false;
+      showBadge(auditBadge(audit));
+    },
+    /** In place of `audit`, for a file that has checked itself. */
+    checked(mark, report, { open }) {
+      fill(audited, report);
+      showBadge(mark);
+      if (open) openTab("Audit");
     },
   };
 }

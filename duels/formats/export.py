@@ -44,7 +44,7 @@ def read_options(
 
 
 def write(
-    view: SeatView, format: str, first: int, limit: int | None, secrets: bool, owner: bool
+    view: SeatView, format: str, first: int, limit: int | None, secrets: bool, owner: bool, url: str | None
 ) -> Iterator[str]:
     """Any format but html, which is handed its audit too."""
     if format == "csv":
@@ -53,6 +53,6 @@ def write(
         return transcript.write(view, with_secrets=secrets)
     if format == "jsonl":
         return jsonl_out.write(view, with_secrets=secrets, owner=owner)
-    first_post, *more = posts.write(view, format, first, limit)
+    first_post, *more = posts.write(view, format, first, limit, url)
     cuts = (f"\n\n----- post {n} of {len(more) + 1} -----\n\n{post}" for n, post in enumerate(more, 2))
     return chain([first_post], cuts, ["\n"])

@@ -1,8 +1,8 @@
-"""A duel's replay as one HTML file. It is the served page's own code, with the duel built in."""
+"""The pages that are one HTML file each, made of the served page's own code: a duel's replay, and /verify."""
 
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from hashlib import sha256
 from html import escape
@@ -10,18 +10,20 @@ from itertools import chain
 from pathlib import Path
 
 from msgspec import json
+from msgspec.structs import asdict
 
 from ...store import comments
 from ..notation.text import printable
 from ..queries.position import Sheets, sheets
-from ..queries.replay import replay
+from ..queries.replay import Step, replay
 from ..repository.stream import Stream
 from ..secrecy.family import Variation
 from ..secrecy.seat_view import SeatView
 
-_STYLES = ("base.css", "masthead.css", "board.css", "fighters.css", "replay.css", "story.css")
+_STYLES = ("base", "masthead", "board", "fighters", "replay", "story", "forms", "verify")
 _IMPORT = re.compile(r'(?<= from ")\./([a-z]+\.js)(?=";)')
-_ENTRY = 'import "duellog/offline.js";'
+#: What the page takes from a step's verified record, and so must not be told a second time.
+_RECORDED = ("duel", "author", "time", "origin", "events", "hash")
 
 
 @cache
@@ -36,9 +38,9 @@ def _data_url(media_type: str, text: str) -> str:
     return f"data:{media_type};base64,{b64encode(text.encode()).decode()}"
 
 
-def _import_map() -> str:
-    """A file on disk may not import another, so each module that the replay needs becomes a data URL."""
-    names, imports = ["offline.js"], {}
+def _import_map(entry: str) -> str:
+    """A file on disk may not import another, so each module that the page needs becomes a data URL."""
+    names, imports = [entry], {}
     for name in names:
         source = static_files()[name]
         names += [each for each in dict.fromkeys(_IMPORT.findall(source)) if each not in names]
@@ -50,28 +52,48 @@ def _allowed(text: str) -> str:
     return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 
-def _head(title: str) -> str:
-    style, imports = "".join(static_files()[name] for name in _STYLES), _import_map()
-    scripts = f"data: {_allowed(imports)} {_allowed(_ENTRY)}"
+@cache
+def _code(name: str) -> tuple[str, str]:
+    """A policy that allows only this code and no request, and the code. It runs NAME.js's `NAMEPage`."""
+    style, imports = "".join(static_files()[f"{each}.css"] for each in _STYLES), _import_map(f"{name}.js")
+    entry = f'import {{ {name}Page }} from "duellog/{name}.js"; {name}Page();'
+    scripts = f"data: {_allowed(imports)} {_allowed(entry)}"
     policy = f"default-src 'none'; script-src {scripts}; style-src {_allowed(style)}; img-src data:"
-    return f"""<!doctype html>
+    code = f"""<style>{style}</style>
+<script type="importmap">{imports}</script>
+<script type="module">{entry}</script>"""
+    return f"{policy}; base-uri 'none'; form-action 'none'", code
+
+
+def _page(name: str, title: str, body: Iterable[str] = ()) -> Iterator[str]:
+    policy, code = _code(name)
+    yield f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{escape(title)}</title>
 <link rel="icon" href="{_data_url("image/svg+xml", static_files()["icon.svg"])}">
-<style>{style}</style>
-<script type="importmap">{imports}</script>
-<script type="module">{_ENTRY}</script>
+{code}
 <body>
-<noscript>This replay needs JavaScript.</noscript>
-<script type="application/json" id="duel">"""
+<p class="notice">Opening… If this stays, JavaScript is off or the file is damaged.</p>
+"""
+    yield from body
+    yield "</body>\n</html>\n"
+
+
+def verify_page() -> tuple[str, str]:
+    """The page that checks an export, and its Content Security Policy."""
+    return "".join(_page("verify", "Check a duel")), _code("verify")[0]
 
 
 def _data(value: object) -> str:
-    # With no "<" left in it, no name or note can end the element.
-    return json.encode(value).decode().replace("<", "\\u003c")
+    return json.encode(value).decode()
+
+
+def _wording(step: Step) -> dict[str, object]:
+    kept = {key: value for key, value in asdict(step).items() if key not in _RECORDED}
+    return kept | {"forks": [fork.story for fork in step.forks]}
 
 
 def _editions(stream: Stream) -> Iterator[tuple[int, Sheets]]:
@@ -88,7 +110,7 @@ def _line(view: SeatView, first: int, audit: object, chart: object) -> Iterator[
     stream = view.stream
     yield f'"seat":{_data(view.seat)},"steps":['
     for step in replay(view, first, stream.head.step, positions=True):
-        yield ",\n" * (step.step > first) + _data(step)
+        yield ",\n" * (step.step > first) + _data(_wording(step))
     yield '],"sheets":{'
     # Where a fork changes them, its step comes twice, and a reader of JSON keeps the second.
     for index, (number, edition) in enumerate(_editions(stream)):
@@ -104,7 +126,7 @@ def _own_from(stream: Stream) -> int:
     return min((fork.step, *chain(*undos), *commented))
 
 
-def write(
+def _worked_out(
     view: SeatView,
     family: Sequence[Variation],
     audit: Callable[[str, str], object],
@@ -112,8 +134,7 @@ def write(
 ) -> Iterator[str]:
     """A line of the `family` borrows from its parent, if that is there too, the steps that it leaves out."""
     stream, seats = view.stream, {each.listing.id: each.seat for each in family}
-    title = stream.now.title or stream.label.name or " against ".join(stream.now.game.names)
-    yield _head(" ".join(printable(title).split())) + "{"
+    yield "{"
     yield from _line(view, 0, audit(stream.duel, view.seat), charts.get(stream.duel))
     yield f',"family":{_data([each.listing for each in family])},"lines":{{'
     for index, each in enumerate(each for each in family if each.listing.id != stream.duel):
@@ -122,4 +143,32 @@ def write(
         yield f"{',' * bool(index)}\n{_data(duel)}:{{"
         yield from _line(other, first, audit(duel, each.seat), charts.get(duel))
         yield "}"
-    yield "}}</script>\n</body>\n</html>\n"
+    yield "}}"
+
+
+def _embedded(**parts: Iterable[str]) -> Iterator[str]:
+    """Each part's JSON in an element of that id, then a checksum of them all. embedded.js reads them."""
+    checksum = sha256()
+    for name, pieces in parts.items():
+        yield f'<script type="text/plain" id="{name}">'
+        for piece in pieces:
+            # With no "<" left in it, no name or note can end the element.
+            text = piece.replace("<", "\\u003c")
+            checksum.update(text.encode())
+            yield text
+        yield "</script>\n"
+    yield f'<script type="text/plain" id="checksum">{checksum.hexdigest()}</script>\n'
+
+
+def write(
+    view: SeatView,
+    records: Iterable[str],
+    family: Sequence[Variation],
+    audit: Callable[[str, str], object],
+    charts: Mapping[str, object],
+) -> Iterator[str]:
+    """`records` is the seat's jsonl. The page checks it, and takes from it all that it holds."""
+    stream = view.stream
+    title = stream.now.title or stream.label.name or " against ".join(stream.now.game.names)
+    body = _embedded(records=records, duel=_worked_out(view, family, audit, charts))
+    return _page("offline", " ".join(printable(title).split()), body)

@@ -95,7 +95,15 @@ def _blocks(markup: Markup, steps: Iterable[Step], end: Position, limit: int) ->
     yield ["", *lines]
 
 
-def write(view: SeatView, format: str, first: int, limit: int | None) -> list[str]:
+def _footer(head: str, url: str | None, limit: int) -> str:
+    """It is brief where the whole of it would take more than half of a post."""
+    where = f"at {url}/verify" if url else "into an html export's Audit tab or a /verify page"
+    command = f"duellog audit FILE --head {head}"
+    whole = f"\n\nTo check a copy, paste this line {where}, or run: {command}"
+    return whole if 2 * _length(whole) <= limit else f"\n\nPaste at /verify or run: {command}"
+
+
+def write(view: SeatView, format: str, first: int, limit: int | None, url: str | None = None) -> list[str]:
     """Split between steps, or within one that is too long for a post. A limit of 0 gives one post.
 
     Each ends with the head's hash. Once posted, that is a copy which the store's holder cannot change.
@@ -104,8 +112,9 @@ def write(view: SeatView, format: str, first: int, limit: int | None) -> list[st
     steps, end = replay(view, *stream.check_range(first, None)), position(view, stream.now)
     if limit is not None and limit != 0 and limit < _SHORTEST:
         raise MalformedInput(f"A post's limit is at least {_SHORTEST} characters, or 0 for none.")
-    footer = f"\n\nTo check a jsonl export: duellog audit FILE --head {stream.head.hash}"
-    room = (markup.limit if limit is None else limit or 2**31) - len(footer)
+    limit = markup.limit if limit is None else limit or 2**31
+    footer = _footer(stream.head.hash, url, limit)
+    room = limit - _length(footer)
     return [
         text + footer
         for post in _filled(_blocks(markup, steps, end, room), room)

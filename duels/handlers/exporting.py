@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ...errors import DuellogError
 from ..audit.stored import audit_stored
-from ..formats import export, html, jsonl_family
+from ..formats import export, html, jsonl_family, jsonl_out
 from ..repository.repository import Repository
 from ..secrecy.family import variations
 from ..secrecy.seat_view import SeatView
@@ -38,21 +38,27 @@ def exported(
     tree: Tree | None = None,
     *,
     owner: bool = True,
+    url: str | None = None,
 ) -> Iterator[str]:
-    """It holds a transaction, and may raise, until its last piece is taken."""
+    """It holds a transaction, and may raise, until its last piece is taken. `url` is the server's."""
     format, seat = export.read_options(format, seat, first, limit, with_secrets, tree is not None)
     with repository.reading(duel) as stream:
         stream.end()
         view = SeatView(stream, seat)
         lines, charts = ([*variations(view, tree.opened)], tree.charts) if tree else ([], {})
         if format == "html":
+            records = (
+                jsonl_family.write(view, lines, with_secrets=False)
+                if tree
+                else jsonl_out.write(view, with_secrets=False, owner=False)
+            )
             yield from html.write(
-                view, lines, lambda duel, seat: audit_stored(stream.tx, duel, None, seat), charts
+                view, records, lines, lambda duel, seat: audit_stored(stream.tx, duel, None, seat), charts
             )
         elif tree:
             yield from jsonl_family.write(view, lines, with_secrets=with_secrets)
         else:
-            yield from export.write(view, format, first, limit, with_secrets, owner)
+            yield from export.write(view, format, first, limit, with_secrets, owner, url)
 
 
 def to_chart(

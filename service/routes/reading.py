@@ -181,7 +181,7 @@ async def export(
     format, seat = read_options(format, seat, first, limit, with_secrets, tree)
     seat = await caller.looking_as(seat)
     options = format, seat, first, limit, with_secrets, await _tree(caller, format, seat) if tree else None
-    pieces = exported(caller.service.repository, caller.duel, *options, owner=owner)
+    pieces = exported(caller.service.repository, caller.duel, *options, owner=owner, url=caller.service.url)
     file = await caller.read_long(spooled, pieces)
     media_type, ending = FILES[format]
     headers = {

@@ -110,7 +110,13 @@ def test_axe_finds_nothing_serious_in_a_replay_in_the_dark(server, visit, expect
     page.get_by_role("tab", name="Mistakes").tap()
     check(page.get_by_role("tabpanel"))
     (file := tmp_path / "duel.html").write_bytes(ended.get("referee", "/export", format="html").content)
-    check(visit(file.as_uri()).locator(".told"))
+    page = visit(file.as_uri())
+    check(page.locator(".told"))
+    page.get_by_role("tab", name="Audit").click()
+    check(page.locator(".seal"))
+    page.get_by_role("link", name="Check another file").click()
+    page.get_by_label("The export").set_input_files(file)
+    check(page.locator(".retold"))
 
 
 def test_a_duel_is_set_up_and_played_by_keyboard_alone(server, visit, expect):

@@ -72,7 +72,7 @@ def test_names_and_notes_stay_text_everywhere(server, visit, expect, tmp_path):
     def check(page, *places):
         for place in places:
             expect(page.locator(place).first).to_contain_text(SCRIPT)
-        assert page.locator("img, body script:not(#duel)").count() == 0
+        assert page.locator("img, body script").count() == 0
 
     page = visit(f"{server.url}/#token={server.owner}")
     check(page, ".duels")
@@ -104,7 +104,7 @@ def test_the_offline_file_is_the_same_replay(log, visit, expect, tmp_path):
     expect(meter(page, "Rudolf", "END")).to_have_attribute("aria-valuenow", "3")
     expect(page.locator(".gear").last).to_contain_text("sword")
     expect(page).to_have_url(re.compile("#step=15$"))
-    page.get_by_role("button", name="Audit passed").click()
+    page.get_by_role("button", name="Check passed").click()
     expect(page.locator(".hash")).to_have_text(log.audit(duel).head)
 
 

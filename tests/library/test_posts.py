@@ -70,11 +70,21 @@ def test_posts_split_between_steps_with_their_markup_whole(log, stored_koll, for
     posts, (whole,) = log.posts("koll", format, limit=limit), log.posts("koll", format, limit=0)
     assert len(posts) > 1
     assert max(map(len, posts)) <= limit
-    footer = f"\n\nTo check a jsonl export: duellog audit FILE --head {log.audit('koll').head}"
+    footer = (
+        "\n\nTo check a copy, paste this line into an html export's Audit tab or a /verify page, or run: "
+    )
+    footer += f"duellog audit FILE --head {log.audit('koll').head}"
     assert all(post.endswith(footer) for post in (*posts, whole))
     assert "\n".join(posts).replace(footer, "").split() == whole.replace(footer, "").split()
     for step in range(51):
         assert sum(line.startswith(bold.format(step)) for post in posts for line in post.split("\n")) == 1
+
+
+@pytest.mark.parametrize("format", ["markdown", "bbcode"])
+def test_the_shortest_posts_have_a_brief_footer(log, stored_koll, format):
+    posts = log.posts("koll", format, limit=200)
+    footer = f"\n\nPaste at /verify or run: duellog audit FILE --head {log.audit('koll').head}"
+    assert all(len(post) <= 200 and post.endswith(footer) for post in posts)
 
 
 def test_markdown_fits_discord_unless_told_otherwise_even_with_one_long_note(log, stored_koll):

@@ -53,6 +53,8 @@ def test_behind_a_proxy_with_a_token_of_ones_own(server):
                 "/api/duels", GIVEN, host | {"Origin": public}, ruleset="gladiator", fighters=sheets
             )
             assert made.json()["links"]["A"]["url"].startswith(f"{public}/club/#duel=")
+        post = proxied.get(f"/api/duels/{made.json()['id']}/export?format=markdown", GIVEN).text
+        assert f"paste this line at {public}/club/verify, or run: duellog audit FILE --head " in post
         assert proxied.get("/api/me/link", GIVEN).json()["url"] == f"{public}/club/#token={GIVEN}"
         refused(proxied.get("/api/duels", GIVEN, {"Host": "other.example.org"}), 403, "forbidden")
 

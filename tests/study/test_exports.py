@@ -36,7 +36,7 @@ def ids_in(text):
 
 
 def built_in(html):
-    return json.loads(re.search(r'id="duel">(.*)</script>', html, re.DOTALL)[1])
+    return json.loads(re.search(r'id="duel">(.*?)</script>', html, re.DOTALL)[1])
 
 
 @pytest.mark.parametrize("asked", ["koll", "fumble"])
@@ -98,6 +98,25 @@ def test_the_html_has_every_line_with_its_comments(log, family, monkeypatch):
         assert told == [
             (s.story, s.undone, [c.text for c in s.comments]) for s in log.replay(each.id, seat="spectator")
         ]
+
+
+@pytest.mark.parametrize("tree", [False, True])
+@pytest.mark.parametrize("seat", ["spectator", "Maximus", "referee"])
+def test_the_html_has_the_seats_records_once(log, seat, tree, monkeypatch):
+    monkeypatch.setattr("duellog.duels.handlers.exporting.MOST_CHARTS", 0)
+    log.do(duel := start(log, "gladiator"), "referee: note </script>", "referee: secret Rotten")
+    html = log.export(duel, "html", seat=seat, tree=tree)
+    records = re.search(r'id="records">(.*?)</script>', html, re.DOTALL)[1]
+    assert records == log.export(duel, "jsonl", seat=seat, tree=tree).replace("<", "\\u003c")
+    assert not any(
+        {"events", "hash", "author", "time", "origin"} & {*each} for each in built_in(html)["steps"]
+    )
+
+
+def test_the_html_of_a_fork_leaves_out_its_parents_later_steps(log, stored_koll):
+    fork = log.fork("koll", 10).id
+    head = log.audit("koll").head
+    assert head in log.export(fork, "jsonl") and head not in log.export(fork, "html")
 
 
 def test_a_seats_tree_has_no_line_that_foretells_a_live_duels_dice(log):

@@ -3,6 +3,9 @@
 import re
 import sqlite3
 
+#: As on a page that comes by plain HTTP from another machine.
+NO_SUBTLE = "delete Crypto.prototype.subtle;"
+
 
 def _pattern(route):
     return re.compile(rf"/api/(.*/)?{route}(\?|$)")
