@@ -70,8 +70,8 @@ def test_keys_and_numbers_are_hashed_as_they_are_written(log, check):
     sheet = log.rules("heroic").ready_made[0]
     duel = log.new("heroic", [sheet | {"name": name} for name in names], words=True).id
     log.do(duel, "47: word owl", "__proto__: word æther", 'referee: note "47": 1.0 \\ \u2028 🗡')
-    play_on(log, duel, 12)
-    log.do(duel, "referee: end 47")
+    if not play_on(log, duel, 12).outcome:
+        log.do(duel, "referee: end 47")
     rows = rows_of(log, duel)
     rows[-1]["events"].append({"type": "Weighed", "b": 1.0, "47": -0.0, "__proto__": 2**70, "3": [1e-7]})
     text = "".join(

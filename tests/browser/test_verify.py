@@ -85,7 +85,7 @@ def test_the_served_page_is_green_only_for_a_pass(server, log, visit, expect):
     log.do(duel := start(log), *OPENING[:2], "Koll: yield")
     rows = [{key: value for key, value in row.items() if key != "seed"} for row in rows_of(log, duel)]
     page = visit(server.imported(as_jsonl(rows)).links["spectator"])
-    press(page, "Audit incomplete")
+    page.get_by_role("button", name="Audit incomplete").click()
     expect(page.locator(".reasons")).to_contain_text("seed")
     expect(page.locator(".verdict.warn, .seal.warn")).to_have_count(2)
 
@@ -144,7 +144,7 @@ def test_a_bad_file_gets_its_cause_and_no_green_mark(log, stored_koll, page, giv
 
 
 def test_a_pasted_duel_is_told_in_pages_with_its_undos(log, page, expect):
-    play_on(log, duel := start(log), 8)
+    play_on(log, duel := start(log, seed="example"), 8)
     log.do(duel, "referee: undo 3", "referee: commit", "referee: undo 5", *["referee: note More"] * 200)
     page.get_by_label("Or paste it here").evaluate(
         """(box, text) => {
