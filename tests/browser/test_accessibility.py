@@ -52,7 +52,10 @@ def test_axe_finds_nothing_serious_in_setting_up_and_playing(server, visit, chec
     take_seat(page, "Maximus")
     press(page.locator(".links li").first, "QR code")
     check(page.locator(".qr"))
+    link = page.get_by_label("Link for Spartacus").input_value()
     press(page, "Close")
+    check(page.get_by_text("This browser made your word"))
+    visit(link)
     check(page.locator(".move[title*=' ']"))
     for name in (
         "Standing orders",
@@ -107,7 +110,13 @@ def test_axe_finds_nothing_serious_in_a_replay_in_the_dark(server, visit, expect
     page.get_by_role("tab", name="Mistakes").tap()
     check(page.get_by_role("tabpanel"))
     (file := tmp_path / "duel.html").write_bytes(ended.get("referee", "/export", format="html").content)
-    check(visit(file.as_uri()).locator(".told"))
+    page = visit(file.as_uri())
+    check(page.locator(".told"))
+    page.get_by_role("tab", name="Audit").click()
+    check(page.locator(".seal"))
+    page.get_by_role("link", name="Check another file").click()
+    page.get_by_label("The export").set_input_files(file)
+    check(page.locator(".retold"))
 
 
 def test_a_duel_is_set_up_and_played_by_keyboard_alone(server, visit, expect):
