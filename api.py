@@ -18,7 +18,8 @@ from .duels.audit.stored import audit_stored
 from .duels.decider.registry import get_ruleset, ruleset_names
 from .duels.formats import export, posts
 from .duels.formats.browsing import OpenFile
-from .duels.formats.exporting import Tree, exported, to_chart
+from .duels.formats.export import Export, Recipient
+from .duels.formats.exporting import exported, to_chart
 from .duels.game import Game
 from .duels.handlers import amending, commenting, create, entering, forking, messages, naming, submit
 from .duels.handlers.amending import Amendment
@@ -73,7 +74,7 @@ else:
 
 
 T = TypeVar("T")
-_OWNER = Sender()
+_OWNER, _TO_OWNER = Sender(), Recipient()
 
 
 def _bot_move(repository: Repository, sender: Sender, duel: str, asked: Any) -> Position:
@@ -442,9 +443,25 @@ class DuelLog:
         `first` is the step to start from, and `limit` a post's length. `with_secrets` gives the referee's
         copy with its secret seeds. `tree` gives the whole family, as jsonl or html.
         """
-        format, seat = export.read_options(format, seat, first, limit, with_secrets, tree)
-        family = whole_tree(self._repository, duel, format, seat) if tree else None
-        return "".join(exported(self._repository, duel, format, seat, first, limit, with_secrets, family))
+        return "".join(self.export_pieces(duel, Export(format, seat or "", first, limit, with_secrets, tree)))
+
+    def export_pieces(
+        self, duel: str, asked: Export, to: Recipient = _TO_OWNER, charts: Mapping[str, object] | None = None
+    ) -> Iterator[str]:
+        """`export`, for duellog's own doors. It holds a transaction until the last piece is taken."""
+        if charts is None:
+            charts = {each: self.chart(each, seat) for each, seat in self.to_chart(duel, asked, to).items()}
+        return exported(self._repository, duel, asked.checked(), to, charts)
+
+    def to_chart(self, duel: str, asked: Export, to: Recipient = _TO_OWNER) -> dict[str, str]:
+        """The duels that have a chart in that export, each with its seat."""
+        return to_chart(self._repository, duel, asked.checked(), to)
+
+    def chart(self, duel: str, seat: str) -> Review | None:
+        """The brief review that an export carries, if the duel can be reviewed."""
+        from .analysis.charts import chart
+
+        return chart(self._repository, duel, seat)
 
     def left_out(
         self,
@@ -456,9 +473,9 @@ class DuelLog:
         tree: bool = False,
     ) -> str:
         """What that export lacks, and how to get it, in words. Empty if it has everything."""
-        format, seat = export.read_options(format, seat, 0, None, with_secrets, tree)
+        asked = Export(format, seat or "", with_secrets=with_secrets, tree=tree).checked()
         with self._repository.reading(duel) as stream:
-            return left_out(SeatView(stream, seat), format, with_secrets=with_secrets, tree=tree)
+            return left_out(SeatView(stream, asked.seat), asked.format, with_secrets=with_secrets, tree=tree)
 
     def posts(
         self,
@@ -750,14 +767,6 @@ def set_up_of(log: "DuelLog | None", file: "File") -> "File":
         return opening_of(log._repository, file)
     except NotFound as missing:
         raise NotFound(f"There is no file {quote(file)}. {missing.cause}", missing.allowed) from None
-
-
-def whole_tree(repository: Repository, duel: str, format: str, seat: str | None) -> Tree:
-    if not (lines := to_chart(repository, duel, format, seat)):
-        return Tree({})
-    from .analysis.charts import chart
-
-    return Tree({each: chart(repository, each, its_seat) for each, its_seat in lines.items()})
 
 
 def repository_of(log: DuelLog) -> Repository:

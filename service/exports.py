@@ -4,17 +4,15 @@ import re
 import unicodedata
 from urllib.parse import quote
 
-from ..api import DuelLog, repository_of
+from ..api import DuelLog
 
 _LONGEST_NAME = 60
 
 
 def chart_of(db: str, duel: str, seat: str) -> object:
     """It runs in the analysis process."""
-    from ..analysis.charts import chart
-
     with DuelLog(db) as opened:
-        return chart(repository_of(opened), duel, seat)
+        return opened.chart(duel, seat)
 
 
 def disposition(title: str, duel: str, ending: str) -> str:

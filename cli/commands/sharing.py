@@ -51,17 +51,15 @@ def export(
     bom: Bom = False,
 ) -> None:
     """Write a duel out, to keep, move or post."""
-    from ...api import repository_of, whole_tree
-    from ...duels.formats.export import read_options
-    from ...duels.formats.exporting import exported, spooled
+    from ...duels.formats.export import Export
+    from ...duels.formats.exporting import spooled
 
     format = format or _BY_SUFFIX.get(output.suffix.lower() if output else "", "jsonl" if tree else "duel")
     if bom and format.strip().lower() != "csv":
         raise typer.BadParameter("it goes with csv.", param_hint="--bom")
     log = open_log(context)
-    format, seat = read_options(format, seat, first, limit, with_secrets, tree)
-    family = whole_tree(repository_of(log), duel, format, seat) if tree else None
-    pieces = exported(repository_of(log), duel, format, seat, first, limit, with_secrets, family)
+    asked = Export(format, seat or "", first, limit, with_secrets, tree).checked()
+    pieces, seat = log.export_pieces(duel, asked), asked.seat
     with spooled(chain([BOM] * bom, pieces)) as text:
         deliver(text, output, secret=seat.strip().lower() != SPECTATOR)
     if notice := log.left_out(duel, format, seat=seat, with_secrets=with_secrets, tree=tree):

@@ -1,7 +1,10 @@
 """A stored duel in each of the formats that leave the store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...errors import MalformedInput, expect_type, quote
 from ...events.inputs import REFEREE, SPECTATOR
@@ -24,35 +27,51 @@ def read_format(typed: str, known: tuple[str, ...] = FORMATS) -> str:
     return format
 
 
-def read_options(
-    typed: str, seat: str | None, first: int, limit: int | None, secrets: bool, tree: bool = False
-) -> tuple[str, str]:
-    """The format and the seat, if the options go together."""
-    expect_type(secrets, bool, "with_secrets")
-    expect_type(tree, bool, "tree")
-    format = read_format(typed)
-    if tree and format not in TREES:
-        raise MalformedInput(f"An export as {format} holds one line of play.", "A tree is jsonl or html.")
-    seat = seat or (REFEREE if secrets else SPECTATOR)
-    if first and format in (*RECORDS, "html"):
-        raise MalformedInput(f"An export as {format} is always the whole duel, from step 0.")
-    if limit is not None and format not in posts.MARKUPS:
-        raise MalformedInput("Only markdown and bbcode are split to a length limit.")
-    if secrets and (format not in RECORDS or seat.strip().lower() != REFEREE):
-        raise MalformedInput("Only the referee's export as duel or jsonl can carry the secrets.")
-    return format, seat
+class Export(Struct, frozen=True):
+    format: str = "duel"
+    #: Empty for the usual one.
+    seat: str = ""
+    first: int = 0
+    #: The length of a post.
+    limit: int | None = None
+    with_secrets: bool = False
+    #: The whole family.
+    tree: bool = False
+
+    def checked(self) -> "Export":
+        """With its format's own name and its seat, if the options go together."""
+        expect_type(self.with_secrets, bool, "with_secrets")
+        expect_type(self.tree, bool, "tree")
+        format, seat = read_format(self.format), self.seat or (REFEREE if self.with_secrets else SPECTATOR)
+        if self.tree and format not in TREES:
+            raise MalformedInput(f"An export as {format} holds one line of play.", "A tree is jsonl or html.")
+        if self.first and format in (*RECORDS, "html"):
+            raise MalformedInput(f"An export as {format} is always the whole duel, from step 0.")
+        if self.limit is not None and format not in posts.MARKUPS:
+            raise MalformedInput("Only markdown and bbcode are split to a length limit.")
+        if self.with_secrets and (format not in RECORDS or seat.strip().lower() != REFEREE):
+            raise MalformedInput("Only the referee's export as duel or jsonl can carry the secrets.")
+        return replace(self, format=format, seat=seat)
 
 
-def write(
-    view: SeatView, format: str, first: int, limit: int | None, secrets: bool, owner: bool, url: str | None
-) -> Iterator[str]:
+class Recipient(Struct, frozen=True):
+    """By default, whoever runs the store."""
+
+    owner: bool = True
+    #: The seat that their tokens give in each duel that they open. None opens all.
+    opened: Mapping[str, str] | None = None
+    #: Where they reach the server.
+    url: str | None = None
+
+
+def write(view: SeatView, asked: Export, to: Recipient) -> Iterator[str]:
     """Any format but html, which is handed its audit too."""
-    if format == "csv":
-        return csv.write(view, view.stream.check_step(first))
-    if format == "duel":
-        return transcript.write(view, with_secrets=secrets)
-    if format == "jsonl":
-        return jsonl_out.write(view, with_secrets=secrets, owner=owner)
-    first_post, *more = posts.write(view, format, first, limit, url)
+    if asked.format == "csv":
+        return csv.write(view, view.stream.check_step(asked.first))
+    if asked.format == "duel":
+        return transcript.write(view, with_secrets=asked.with_secrets)
+    if asked.format == "jsonl":
+        return jsonl_out.write(view, with_secrets=asked.with_secrets, owner=to.owner)
+    first_post, *more = posts.write(view, asked.format, asked.first, asked.limit, to.url)
     cuts = (f"\n\n----- post {n} of {len(more) + 1} -----\n\n{post}" for n, post in enumerate(more, 2))
     return chain([first_post], cuts, ["\n"])

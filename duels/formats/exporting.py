@@ -4,72 +4,48 @@ from collections.abc import Iterable, Iterator, Mapping
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
-from msgspec import Struct
-
 from ...errors import DuellogError
 from ..audit.stored import audit_stored
 from ..repository.repository import Repository
 from ..secrecy.family import variations
 from ..secrecy.seat_view import SeatView
 from . import export, html, jsonl_family, jsonl_out
+from .export import Export, Recipient
 
 _IN_MEMORY = 500_000
 #: A chart takes seconds, and a family may have a thousand lines.
 MOST_CHARTS = 8
 
 
-class Tree(Struct, frozen=True):
-    """Asks for the whole family."""
-
-    #: The review of each duel in `to_chart`.
-    charts: Mapping[str, object]
-    #: The seat that a request's tokens give in each duel that they open. None opens all.
-    opened: Mapping[str, str] | None = None
-
-
 def exported(
-    repository: Repository,
-    duel: str,
-    format: str,
-    seat: str | None,
-    first: int,
-    limit: int | None,
-    with_secrets: bool,
-    tree: Tree | None = None,
-    *,
-    owner: bool = True,
-    url: str | None = None,
+    repository: Repository, duel: str, asked: Export, to: Recipient, charts: Mapping[str, object]
 ) -> Iterator[str]:
-    """It holds a transaction, and may raise, until its last piece is taken. `url` is the server's."""
-    format, seat = export.read_options(format, seat, first, limit, with_secrets, tree is not None)
+    """It holds a transaction, and may raise, until its last piece is taken. `charts` are `to_chart`'s."""
     with repository.reading(duel) as stream:
         stream.end()
-        view = SeatView(stream, seat)
-        lines, charts = ([*variations(view, tree.opened)], tree.charts) if tree else ([], {})
-        if format == "html":
+        view = SeatView(stream, asked.seat)
+        lines = [*variations(view, to.opened)] if asked.tree else []
+        if asked.format == "html":
             records = (
                 jsonl_family.write(view, lines, with_secrets=False)
-                if tree
+                if asked.tree
                 else jsonl_out.write(view, with_secrets=False, owner=False)
             )
             yield from html.write(
                 view, records, lines, lambda duel, seat: audit_stored(stream.tx, duel, None, seat), charts
             )
-        elif tree:
-            yield from jsonl_family.write(view, lines, with_secrets=with_secrets)
+        elif asked.tree:
+            yield from jsonl_family.write(view, lines, with_secrets=asked.with_secrets)
         else:
-            yield from export.write(view, format, first, limit, with_secrets, owner, url)
+            yield from export.write(view, asked, to)
 
 
-def to_chart(
-    repository: Repository, duel: str, format: str, seat: str | None, opened: Mapping[str, str] | None = None
-) -> dict[str, str]:
-    """The duels that have a chart in the family's export, each with its seat."""
-    format, seat = export.read_options(format, seat, 0, None, False, tree=True)
-    if format != "html":
+def to_chart(repository: Repository, duel: str, asked: Export, to: Recipient) -> dict[str, str]:
+    """The duels that have a chart in this export, each with its seat."""
+    if not asked.tree or asked.format != "html":
         return {}
     with repository.reading(duel) as stream:
-        lines = [*variations(SeatView(stream, seat), opened)]
+        lines = [*variations(SeatView(stream, asked.seat), to.opened)]
         lines.sort(key=lambda each: (each.listing.id != stream.duel, each.listing.archived))
     return {each.listing.id: each.seat for each in lines[:MOST_CHARTS]}
 

@@ -10,11 +10,12 @@ from litestar import Response, get
 from litestar.params import FromPath, HeaderParameter, QueryParameter
 from litestar.response import Stream
 from msgspec import Raw
+from msgspec.structs import replace
 
 from ...api import DuelLog
 from ...duels.audit.report import Audit
-from ...duels.formats.export import read_format, read_options
-from ...duels.formats.exporting import Tree, exported, spooled, to_chart
+from ...duels.formats.export import Export, Recipient, read_format
+from ...duels.formats.exporting import spooled
 from ...duels.queries.diff import Diff
 from ...duels.queries.position import Choice, Position, Sheets
 from ...duels.queries.replay import Step
@@ -178,10 +179,11 @@ async def export(
     format, owner = read_format(format), caller.holders[0] == THE_OWNER
     if with_secrets and not owner:
         raise Forbidden("Only the owner may take a live seed out of the store.")
-    format, seat = read_options(format, seat, first, limit, with_secrets, tree)
-    seat = await caller.looking_as(seat)
-    options = format, seat, first, limit, with_secrets, await _tree(caller, format, seat) if tree else None
-    pieces = exported(caller.service.repository, caller.duel, *options, owner=owner, url=caller.service.url)
+    asked = Export(format, seat or "", first, limit, with_secrets, tree).checked()
+    seat, service = await caller.looking_as(asked.seat), caller.service
+    opened = await caller.read_long(service.access.seats_opened, caller.holders, caller.duel) if tree else {}
+    asked, to = replace(asked, seat=seat), Recipient(owner, opened, service.url)
+    pieces = service.log.export_pieces(caller.duel, asked, to, await _charts(caller, asked, to))
     file = await caller.read_long(spooled, pieces)
     media_type, ending = FILES[format]
     headers = {
@@ -209,17 +211,16 @@ def _title(caller: Caller) -> str:
     return f"{title} - {duel.name or duel.id}" if duel.parent and title != duel.name else title
 
 
-async def _tree(caller: Caller, format: str, seat: str) -> Tree:
+async def _charts(caller: Caller, asked: Export, to: Recipient) -> dict[str, Raw]:
     service = caller.service
-    opened = await caller.read_long(service.access.seats_opened, caller.holders, caller.duel)
-    lines = await caller.read_long(to_chart, service.repository, caller.duel, format, seat, opened)
+    lines = await caller.read_long(service.log.to_chart, caller.duel, asked, to)
     most, charts = caller.allowance.limits.analyses if caller.allowance else QUEUE_EACH, {}
     for duel, its_seat in lines.items():
         key = "chart", await caller.read(service.access.edition, duel, its_seat), its_seat
         with suppress(TooLong):
             job = chart_of, service.db, duel, its_seat
             charts[duel] = Raw(await service.analysis.run(caller.asker, most, key, *job))
-    return Tree(charts, opened)
+    return charts
 
 
 async def _pieces(file: IO[bytes]) -> AsyncIterator[bytes]:
