@@ -6,8 +6,8 @@
     python benchmarks/search.py default
     python benchmarks/search.py memory [--seconds 600] [--workers 2]
 
-`claims` and `blind` put the false claims to the guided search and to random duels alone. `faults` also runs
-on an older duellog: put a folder that holds it, as `duellog`, on PYTHONPATH. `memory` is of `check heroic`.
+`claims` and `blind` put the false claims to the guided search and to random duels alone. `faults` plants
+faults in the rules, for a search with no claim to find. `memory` is of `check heroic`.
 """
 
 import argparse
@@ -23,7 +23,9 @@ import psutil
 from false_claims import CLAIMS
 from planted_faults import FAULTS
 
+from duellog.commands.invariants import first_broken
 from duellog.testing import check, step_invariant
+from duellog.testing.shrink.shrinker import Shrinker
 
 MANY = 10**9
 
@@ -51,13 +53,7 @@ def within(seconds, also=lambda duels: None):
 
 
 def unshrunk():
-    """The shrinker is looked for, since it is in another module in an older duellog."""
-    (shrinker,) = {
-        m.Shrinker
-        for name, m in sys.modules.items()
-        if name.startswith("duellog.") and hasattr(m, "Shrinker")
-    }
-    return mock.patch.object(shrinker, "shrink", lambda self: self.best)
+    return mock.patch.object(Shrinker, "shrink", lambda self: self.best)
 
 
 def refute(claim, seed, options):
@@ -99,8 +95,6 @@ def claims(options):
 
 def blindly(setup, seed, seconds):
     """Blind play is the same whatever the claim, so one run serves all of a set-up's."""
-    from duellog.commands.invariants import first_broken
-
     standing, fell, done = [each.invariant for each in CLAIMS if each.setup == setup], [], [0]
 
     @step_invariant("watching")

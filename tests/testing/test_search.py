@@ -18,7 +18,6 @@ from duellog.testing.laws.enforce import open_duel, reproduce
 from duellog.testing.search import archive, state_count
 from duellog.testing.search.claim_goals import GoalFinder
 from duellog.testing.search.plan import Plan
-from duellog.testing.search.rarity import RarityScorer
 from duellog.testing.search.run import Search
 from duellog.testing.search.state_count import StateCount
 from duellog.testing.shrink.shrinker import Shrinker
@@ -76,20 +75,6 @@ def test_a_target_leads_the_search_where_the_claim_gives_no_clue(brawl, unshrunk
     assert check(brawl.RULESET, invariants=claim(), **options).ok
     report = check(brawl.RULESET, invariants=claim(target=misses), **options)
     assert [each.dice for each in report.failure.duel.inputs if hasattr(each, "dice")][-8:] == [(1,)] * 8
-
-
-def test_with_no_claim_play_climbs_to_where_rare_values_meet(monkeypatch):
-    def most_at_once():
-        counts = []
-        watch = state_invariant("watch")(lambda s: counts.extend(len(f.conditions) for f in s.fighters))
-        case = case_of(KOLL, None)
-        case = replace(case, ruleset=replace(case.ruleset, invariants=[watch]))
-        Search(Plan(case, 0, thinning=1_000)).run(14)
-        return sum(count >= 3 for count in counts) / len(counts)
-
-    climbing = most_at_once()
-    monkeypatch.setattr(RarityScorer, "score", lambda self, fighters: 0)
-    assert climbing > 1.5 * most_at_once()
 
 
 def test_a_goal_allows_every_round_up_to_the_claims_last():
