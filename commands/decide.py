@@ -24,6 +24,10 @@ class CardsTaken(IllegalMove):
     """A typed draw has a card that is not in the deck. Somebody may be holding it in secret."""
 
 
+def duel_is_over() -> OutOfTurn:
+    return OutOfTurn("The duel is over.", "The referee may undo, or fork it from an earlier step.")
+
+
 def sees_all(question: MoveQuestion) -> bool:
     return True
 
@@ -31,7 +35,7 @@ def sees_all(question: MoveQuestion) -> bool:
 def decide(ruleset: RuleSet[S], state: S, given: Input, sees: Sees = sees_all) -> Turn[S]:
     """The events that an input causes and the state after them, or a refusal."""
     if state.outcome is not None:
-        raise OutOfTurn("The duel is over.", "The referee may undo, or fork it from an earlier step.")
+        raise duel_is_over()
     turn = Turn(ruleset.evolve, state)
     if not isinstance(given, FighterInput):
         rule(ruleset, turn, given)

@@ -116,8 +116,10 @@ class Invariant(Struct, frozen=True):
     #: It says that something can happen, so no one step breaks it.
     sometimes: bool = False
 
-    def opposite(self) -> "Invariant":
-        """The invariant that an example of this `sometimes` claim breaks."""
+    def as_invariant(self) -> "Invariant":
+        """Itself; or for a `sometimes` claim, the invariant that an example breaks."""
+        if not self.sometimes:
+            return self
 
         def never(subject: Any) -> bool:
             try:

@@ -81,7 +81,7 @@ class Auditor:
             if (step := found.step) is None:
                 continue
             for at, claim in list(open_claims.items()):
-                tested = claim.opposite() if claim.sometimes else claim
+                tested = claim.as_invariant()
                 is_due = claim.over == "state" or isinstance(step.input, FighterInput)
                 if not (is_due and applying([tested], step, ruled=found.ruled)):
                     continue

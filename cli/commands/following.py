@@ -3,7 +3,6 @@
 import inspect
 import runpy
 import sys
-import traceback
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -51,6 +50,7 @@ def follow(
 
 def _load(file: Path) -> "Projection":
     """The one projection that the file makes, or else the one class of them that it defines."""
+    from ...duels.notation.python_file import loading
     from ...duels.notation.text import read_file
     from ...duels.subscriptions.projection import Projection
 
@@ -58,17 +58,11 @@ def _load(file: Path) -> "Projection":
     read_file(path)  # For its message, where there is no such file.
     # As `python FILE.py` would, so that it can import the modules beside it.
     sys.path.insert(0, str(file.resolve().parent))
-    try:
+    with loading(path):
         values = runpy.run_path(path, run_name=_RUN_AS).values()
         classes = [each for each in values if inspect.isclass(each) and issubclass(each, Projection)]
         own = [each for each in classes if each.__module__ == _RUN_AS and not each.__subclasses__()]
         found = [each for each in values if isinstance(each, Projection)] or [each() for each in own]
-    except SyntaxError as error:
-        raise MalformedInput(f"This is not Python: {error.msg}.").at(error.filename, error.lineno) from None
-    except (Exception, SystemExit) as error:
-        lines = [each.lineno for each in traceback.extract_tb(error.__traceback__) if each.filename == path]
-        cause = f"It fails to load: {type(error).__name__}: {error}"
-        raise MalformedInput(cause).at(path, lines[-1] if lines else None) from None
     if len(found) != 1:
         cause = f"It has {len(found) or 'no'} projections, and must have one."
         raise MalformedInput(cause, "Define a subclass of duellog.Projection, or make one instance.").at(path)

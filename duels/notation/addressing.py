@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...commands.added import is_like
-from ...commands.decide import Sees, sees_all
+from ...commands.decide import Sees, duel_is_over, sees_all
 from ...commands.moves import split_target
 from ...commands.questions import DrawQuestion, MoveQuestion, RollQuestion
 from ...commands.ruleset import RuleSet
@@ -124,7 +124,7 @@ def _listed(game: State, given: inputs.Move, legal: Sequence[str]) -> str | None
 def _only_awaited(ruleset: RuleSet[Any], state: DuelState) -> str:
     names = [each.fighter for each in awaited(ruleset, state)]
     if not names:
-        raise OutOfTurn("The duel is over.", "The referee may undo, or fork it from an earlier step.")
+        raise duel_is_over()
     if len(names) > 1:
         raise OutOfTurn(f"The duel is waiting for {listed(names)}.", f"Say whose it is: '{names[0]}: …'.")
     return names[0]

@@ -3,13 +3,13 @@
 import ast
 import os
 import runpy
-import traceback
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from ...commands.invariants import Invariant
 from ...commands.ruleset import RuleSet
+from ...duels.notation.python_file import loading
 from ...duels.notation.text import read_file
 from ...errors import MalformedInput, quote
 from ...events.common import Event
@@ -59,19 +59,9 @@ def load_invariants(file: str | os.PathLike[str]) -> list[Invariant]:
     """Run the file, and collect what it declares."""
     path = os.fspath(file)
     source = read_file(path)
-    try:
+    with loading(path):
         tree = ast.parse(source, path)
         namespace = runpy.run_path(path, run_name="duellog_invariants")
-    except SyntaxError as error:
-        raise MalformedInput(f"This is not Python: {error.msg}.").at(
-            error.filename or path, error.lineno
-        ) from None
-    except (Exception, SystemExit) as error:
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path
-        ]
-        cause = f"It fails to load: {type(error).__name__}: {error}"
-        raise MalformedInput(cause).at(path, lines[-1] if lines else None) from None
     defined: Counter[str] = Counter()
     for node in tree.body:
         if isinstance(node, ast.FunctionDef) and isinstance(namespace.get(node.name), Invariant):

@@ -30,7 +30,7 @@ class ExhaustiveSearch:
     def __init__(self, plan: Plan, wanted: list[int]) -> None:
         """`wanted` is the search's own list of the `sometimes` claims that have no example yet."""
         self._plan, self._wanted = plan, wanted
-        self._claims = {at: each.opposite() if each.sometimes else each for at, each in plan.declared.items()}
+        self._claims = {at: each.as_invariant() for at, each in plan.declared.items()}
         self._laws = [law for law in LAWS if law.cost == 1]
         self._found, self._unasked = Findings(), plan.always
         self._walk = self._steps()

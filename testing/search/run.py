@@ -204,8 +204,8 @@ class Search:
     def again(self, packed: PackedFailure) -> Failure | None:
         """Play its duel again. A claim that has kept something from other duels confirms nothing."""
         claim = None if packed.claim is None else self.plan.claims[packed.claim]
-        if isinstance(claim, Invariant) and claim.sometimes:
-            claim = claim.opposite()
+        if isinstance(claim, Invariant):
+            claim = claim.as_invariant()
         failure = reproduce(*self.plan.unpack(packed.duel), claim)
         is_same = failure is not None and failure.name == packed.name
         return failure if is_same and not self._memories.has_changed(packed.claim) else None

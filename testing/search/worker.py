@@ -51,7 +51,7 @@ class Worker:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.invariants = list(plan.always.values())
-        self.opposites = {at: each.opposite() for at, each in plan.declared.items() if each.sometimes}
+        self.opposites = {at: each.as_invariant() for at, each in plan.declared.items() if each.sometimes}
         self.memories = Memories({at: plan.declared[at] for at in plan.focuses})
         self.always = [law for law in LAWS if law.cost == 1]
         self.sampled = [law for law in LAWS if law.cost > 1]
@@ -282,11 +282,8 @@ class _TaskRun:
         return cells
 
     def _find_goal(self, at: int) -> None:
-        claim = self.plan.declared[at]
         alike = [line for line in self.lines if line.case == self.lines[0].case]
-        finder = GoalFinder(
-            claim.opposite() if claim.sometimes else claim, self.plan.focuses[at], alike, self.random
-        )
+        finder = GoalFinder(self.plan.declared[at].as_invariant(), self.plan.focuses[at], alike, self.random)
         self.found.goal = at, finder.goal()
 
 
