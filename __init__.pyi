@@ -19,6 +19,7 @@ from .duels.decider.registry import register as register
 from .duels.decider.variants import variant as variant
 from .duels.game import Game as Game
 from .duels.handlers.amending import Amendment as Amendment
+from .duels.notation.reference import Rules as Rules
 from .duels.notifying.addresses import Address as Address
 from .duels.queries.comments import Comment as Comment
 from .duels.queries.diff import Diff as Diff
@@ -26,7 +27,6 @@ from .duels.queries.fighters import StoredFighter as StoredFighter
 from .duels.queries.position import Choice as Choice
 from .duels.queries.position import Position as Position
 from .duels.queries.position import Sheets as Sheets
-from .duels.queries.reference import Rules as Rules
 from .duels.queries.replay import Step as Step
 from .duels.queries.stats import Stats as Stats
 from .duels.repository.lookup import Listing as Listing

@@ -13,30 +13,32 @@ from .analysis.reports.results import Odds, Progress, Review, Sweep
 from .analysis.seated_bots import play_seats, played_on, submit_and_play
 from .duels.audit import whole_store
 from .duels.audit.exported import audit_copy, read_copy
-from .duels.audit.report import Audit
+from .duels.audit.report import Audit, Verdict, worst
 from .duels.audit.stored import audit_stored
+from .duels.audit.tallies import Amended
+from .duels.audit.whole_store import WHOLE_STORE
 from .duels.decider.registry import get_ruleset, ruleset_names
 from .duels.formats import export, posts
 from .duels.formats.browsing import OpenFile
 from .duels.formats.export import Export, Recipient
-from .duels.formats.exporting import exported, to_chart
+from .duels.formats.exporting import exported, spooled, to_chart
 from .duels.game import Game
 from .duels.handlers import amending, commenting, create, entering, forking, messages, naming, submit
 from .duels.handlers.amending import Amendment
-from .duels.handlers.entering import opening_of
-from .duels.handlers.messages import Message, Receipt, Sender
+from .duels.handlers.messages import Inputs, Message, Receipt, Sender
+from .duels.notation.reference import Rules, rules_of
 from .duels.notation.roster import Entrant, readings
 from .duels.notation.text import opened, storable
 from .duels.notifying import addresses
-from .duels.notifying.addresses import Address
+from .duels.notifying.addresses import PAUSED, Address
 from .duels.queries import position, stats
 from .duels.queries.comments import Comment
-from .duels.queries.diff import Diff, diff
+from .duels.queries.diff import Branch, Diff, diff
 from .duels.queries.fighters import StoredFighter, stored_fighters
 from .duels.queries.left_out import left_out
-from .duels.queries.position import Choice, Position, Sheets
-from .duels.queries.reference import Rules, rules_of
-from .duels.queries.replay import Step, replay
+from .duels.queries.position import Choice, Position, Sheets, asked_in_words, labels
+from .duels.queries.replay import Step, marks, replay
+from .duels.queries.roster import FROM, Roster, TwoFighters, with_dice
 from .duels.queries.rows import rows
 from .duels.queries.stats import Stats
 from .duels.repository import lookup
@@ -44,8 +46,9 @@ from .duels.repository.lookup import Listing
 from .duels.repository.orders import Orders
 from .duels.repository.rebuild import Rebuilt
 from .duels.repository.repository import Repository, existing_store
-from .duels.secrecy.holdings import marked
-from .duels.secrecy.seat_view import SeatView, host_seat
+from .duels.repository.stream import PAGE
+from .duels.secrecy.holdings import PRIVATE, marked
+from .duels.secrecy.seat_view import SeatView, host_seat, read_seat
 from .duels.subscriptions.follow import Recorded, follow
 from .duels.subscriptions.projection import Projection, project
 from .duels.upgrade import upgrade
@@ -54,6 +57,8 @@ from .events.inputs import REFEREE, SPECTATOR
 from .statblocks.readings import Reading
 from .store import log
 from .store.backup import Backup, back_up
+from .store.record import now
+from .store.url import is_file_name
 
 # Analysis and Hypothesis are imported on first use, so that the other commands start without them.
 if TYPE_CHECKING:
@@ -72,6 +77,52 @@ else:
         def __get__(self, log, owner=None):
             return self.__func__ if log is None else partial(self.__func__, log=log)
 
+
+# With the facade come its messages, its results, and the words for those.
+__all__ = [
+    "FROM",
+    "PAGE",
+    "PAUSED",
+    "PRIVATE",
+    "WHOLE_STORE",
+    "Address",
+    "Amended",
+    "Amendment",
+    "Audit",
+    "Branch",
+    "Choice",
+    "Comment",
+    "Diff",
+    "DuelLog",
+    "Export",
+    "Inputs",
+    "Listing",
+    "OpenFile",
+    "Orders",
+    "Position",
+    "Projection",
+    "Recorded",
+    "Roster",
+    "Rules",
+    "Sender",
+    "Sheets",
+    "Stats",
+    "Step",
+    "StoredFighter",
+    "TwoFighters",
+    "Verdict",
+    "asked_in_words",
+    "existing_store",
+    "is_file_name",
+    "labels",
+    "marks",
+    "now",
+    "read_seat",
+    "set_up_of",
+    "spooled",
+    "with_dice",
+    "worst",
+]
 
 T = TypeVar("T")
 _OWNER, _TO_OWNER = Sender(), Recipient()
@@ -116,6 +167,7 @@ class DuelLog:
         An older store is upgraded first, and `progress` is told how far each pass of that has come.
         """
         self._repository = Repository(db, upgrade, progress)
+        self.roster = Roster(self._repository)
 
     def close(self) -> None:
         self._repository.store.close()
@@ -357,6 +409,11 @@ class DuelLog:
             return [
                 *replay(SeatView.of_host(stream, seat), *stream.check_range(first, last), positions=positions)
             ]
+
+    def step_range(self, duel: str, first: int, last: int | None) -> tuple[str, int, int]:
+        """The duel's id, and the first and last steps that `replay` would tell."""
+        with self._repository.reading(duel) as stream:
+            return stream.duel, *stream.check_range(first, last)
 
     def diff(self, a: str, b: str, *, seat: str | None = None) -> Diff:
         """Where two lines part, and how they end."""
@@ -764,7 +821,7 @@ def set_up_of(log: "DuelLog | None", file: "File") -> "File":
     if log is None or not isinstance(file, str) or os.path.exists(file):
         return file
     try:
-        return opening_of(log._repository, file)
+        return log.roster.opening_of(file)
     except NotFound as missing:
         raise NotFound(f"There is no file {quote(file)}. {missing.cause}", missing.allowed) from None
 

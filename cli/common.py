@@ -11,12 +11,10 @@ import typer
 
 from ..duels.notation.shell import command_line
 from ..errors import DuellogError, MalformedInput, Refusal, quote
-from ..store.url import is_file_name
 from .render.output import complain, progress
 
 if TYPE_CHECKING:
-    from ..api import DuelLog
-    from ..duels.queries.position import Position
+    from ..api import DuelLog, Position
 
 
 def given_db(context: typer.Context) -> str | None:
@@ -59,7 +57,7 @@ def onlooker(position: "Position") -> str:
 
 def say_if_private(log: "DuelLog", duel: str) -> None:
     """For an output with no position in it."""
-    from ..duels.secrecy.holdings import PRIVATE
+    from ..api import PRIVATE
 
     if log.show(duel, at=0).private:
         complain(PRIVATE)
@@ -158,6 +156,8 @@ def sheet_changes(typed: Iterable[str] | None, names: Iterable[str]) -> dict[str
 
 def command(context: typer.Context, *words: object) -> str:
     """A command to suggest, on the store that is in use. A URL may hold a password, so it is not repeated."""
+    from ..api import is_file_name
+
     db = given_db(context)
     store = [] if db is None else ["--db", db if is_file_name(db) else "URL"]
     return command_line(*store, *words)

@@ -14,9 +14,8 @@ from ..render.output import complain, counted, emit, progress, say
 from ..system import matching_files
 
 if TYPE_CHECKING:
-    from ...api import DuelLog
+    from ...api import DuelLog, Verdict
     from ...commands.invariants import Invariant
-    from ...duels.audit.report import Verdict
 
 _EXITS = {"passed": 0, "open": 0, "incomplete": 3, "failed": 1}
 
@@ -45,8 +44,7 @@ def audit(
     json: Json = False,
 ) -> None:
     """Check the chain, the rules and the dice."""
-    from ...api import DuelLog
-    from ...duels.audit.report import worst
+    from ...api import DuelLog, worst
     from ..render.figures import findings
 
     targets, seat = matching_files(targets or ()), "referee" if seat is None else seat
@@ -95,7 +93,7 @@ def _claims(context: typer.Context, files: list[Path]) -> list["Invariant"]:
 def _audit_all(
     log: "DuelLog", dice: bool, json: bool, workers: int | None, claims: list["Invariant"]
 ) -> list["Verdict"]:
-    from ...duels.audit.whole_store import WHOLE_STORE
+    from ...api import WHOLE_STORE
     from ..render.figures import findings
 
     verdicts = Counter["Verdict"]()

@@ -8,7 +8,7 @@ from ..common import Json, complete_ruleset, open_log
 from ..render.output import Piece, complain, emit, say, table
 
 if TYPE_CHECKING:
-    from ...duels.queries.fighters import StoredFighter
+    from ...api import StoredFighter
 
 _HEADINGS = ["fighter", "rules", "won", "lost", "drawn", "live", "latest duel", "wounds"]
 

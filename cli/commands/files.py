@@ -4,7 +4,7 @@ from ..render.output import complain, emit, say
 
 
 def show(path: str, at: int | None, seat: str | None, json: bool) -> None:
-    from ...duels.formats.browsing import OpenFile
+    from ...api import OpenFile
     from ..render.telling import board
 
     position = OpenFile(path, seat).show(at)
@@ -14,7 +14,7 @@ def show(path: str, at: int | None, seat: str | None, json: bool) -> None:
 
 
 def replay(path: str, first: int, last: int | None, stepping: bool, seat: str | None, json: bool) -> None:
-    from ...duels.formats.browsing import OpenFile
+    from ...api import OpenFile
     from ..render.telling import board, story
 
     file = OpenFile(path, seat)

@@ -15,8 +15,7 @@ from ..render.output import emit, progress, say
 from .upkeep import open_existing
 
 if TYPE_CHECKING:
-    from ...duels.subscriptions.follow import Recorded
-    from ...duels.subscriptions.projection import Projection
+    from ...api import Projection, Recorded
 
 Wait = Annotated[bool, typer.Option("--wait", help="Go on with each new record, until Ctrl-C.")]
 _RUN_AS = "duellog_projection"
@@ -50,9 +49,9 @@ def follow(
 
 def _load(file: Path) -> "Projection":
     """The one projection that the file makes, or else the one class of them that it defines."""
+    from ...api import Projection
     from ...duels.notation.python_file import loading
     from ...duels.notation.text import read_file
-    from ...duels.subscriptions.projection import Projection
 
     path = str(file)
     read_file(path)  # For its message, where there is no such file.

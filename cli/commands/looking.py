@@ -64,8 +64,7 @@ def replay(
     json: Json = False,
 ) -> None:
     """Tell the story, with its arithmetic."""
-    from ...api import repository_of
-    from ...duels.repository.stream import PAGE
+    from ...api import PAGE
     from ..render import telling
 
     if step and (json or not (sys.stdin.isatty() and sys.stdout.isatty())):
@@ -74,8 +73,7 @@ def replay(
         files.replay(duel, first, last, step, seat, json)
         return
     log = open_log(context)
-    with repository_of(log).reading(duel) as stream:
-        duel, (first, last) = stream.duel, stream.check_range(first, last)
+    duel, first, last = log.step_range(duel, first, last)
     # A page at a time, with no transaction open while a reader takes theirs.
     starts = range(first, last + 1, PAGE)
     pages = (log.replay(duel, first=start, last=min(start + PAGE - 1, last), seat=seat) for start in starts)

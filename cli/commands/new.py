@@ -22,12 +22,12 @@ from ..common import (
 from ..render.output import complain, emit, say
 
 if TYPE_CHECKING:
+    from ...api import Roster
     from ...commands.ruleset import Keys, RuleSet
-    from ...duels.repository.repository import Repository
 
 
 def _head(
-    stored: "Repository", source: str | None, fighters: list[str], *, ask_dice: bool, wounded: bool
+    stored: "Roster", source: str | None, fighters: list[str], *, ask_dice: bool, wounded: bool
 ) -> dict[str, Any]:
     from ...duels.notation.duelfile import DuelFile
     from ...duels.notation.roster import ruleset_or_file
@@ -50,15 +50,14 @@ def _head(
     return interview(stored, found, ask_dice=ask_dice, wounded=wounded)
 
 
-def _typed(stored: "Repository", ruleset: "RuleSet[Any]", typed: list[str]) -> "list[Keys]":
-    from ...duels.handlers.entering import typed_entrant
+def _typed(stored: "Roster", ruleset: "RuleSet[Any]", typed: list[str]) -> "list[Keys]":
     from ...duels.notation.printed import with_its_name
     from ...duels.notation.roster import read_reference, typed_blocks
 
     fighters = []
     for each in typed:
         printed = [with_its_name(ruleset, block) for block in typed_blocks(ruleset, each) or ()]
-        fighters += printed or [typed_entrant(stored, ruleset, read_reference(each, files=True))]
+        fighters += printed or [stored.typed_entrant(ruleset, read_reference(each, files=True))]
     return fighters
 
 
@@ -132,16 +131,15 @@ def new(
     json: Json = False,
 ) -> None:
     """Set a duel up, from sheets or by questions."""
-    from ...api import repository_of
+    from ...api import with_dice
     from ...commands.bots import read_bots
-    from ...duels.handlers.entering import rematch_of, with_dice
     from ..render.telling import board, handle, story
 
     log = open_log(context)
     if rematch is None:
-        head = _head(repository_of(log), source, fighters or [], ask_dice=dice is None, wounded=wounded)
+        head = _head(log.roster, source, fighters or [], ask_dice=dice is None, wounded=wounded)
     elif source is None:
-        head = rematch_of(repository_of(log), rematch)
+        head = log.roster.rematch_of(rematch)
     else:
         raise typer.BadParameter("it has its duel's rule set and fighters.", param_hint="--rematch")
     sheets = with_dice(head["fighters"], dice)

@@ -9,7 +9,7 @@ from ..render.output import Piece, complain, counted, emit, say, table
 from ..system import read_line
 
 if TYPE_CHECKING:
-    from ...duels.notifying.addresses import Address
+    from ...api import Address
 
 
 def _row(each: "Address") -> list[Piece]:
@@ -19,7 +19,7 @@ def _row(each: "Address") -> list[Piece]:
 
 
 def _tell_of_pause(context: typer.Context, found: "list[Address]") -> None:
-    from ...duels.notifying.addresses import PAUSED
+    from ...api import PAUSED
 
     if any(each.paused for each in found):
         complain(f"{PAUSED} If it has replaced the original: {command(context, 'notify', '--resume')}")

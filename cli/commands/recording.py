@@ -24,12 +24,11 @@ from ..render.output import StyledLine, complain, counted, emit, line, say
 from ..system import matching_files
 
 if TYPE_CHECKING:
-    from ...api import DuelLog
-    from ...duels.queries.position import Position
+    from ...api import DuelLog, Position
 
 
 def imported(source: str, position: "Position") -> StyledLine:
-    from ...duels.secrecy.holdings import PRIVATE
+    from ...api import PRIVATE
     from ..render.telling import label, verdict
 
     ending = verdict(position.outcome) if position.outcome else "It is unfinished."
@@ -90,8 +89,7 @@ def do(
     json: Json = False,
 ) -> None:
     """Enter moves, rolls or rulings. If one is refused, none is stored."""
-    from ...duels.handlers.messages import Inputs, Sender
-    from ...store.record import now
+    from ...api import Inputs, Sender, now
     from ..render.telling import board, comments, standing_orders, story
 
     log, began = open_log(context), now()

@@ -24,8 +24,8 @@ def rules(
     import tomli_w
 
     from ...duels.decider.registry import get_ruleset, ruleset_names
+    from ...duels.notation.reference import rules_of
     from ...duels.notation.roster import ready_made
-    from ...duels.queries.reference import rules_of
     from ..render.reference import reference, summary
 
     if ruleset is None:

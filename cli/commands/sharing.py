@@ -51,8 +51,7 @@ def export(
     bom: Bom = False,
 ) -> None:
     """Write a duel out, to keep, move or post."""
-    from ...duels.formats.export import Export
-    from ...duels.formats.exporting import spooled
+    from ...api import Export, spooled
 
     format = format or _BY_SUFFIX.get(output.suffix.lower() if output else "", "jsonl" if tree else "duel")
     if bom and format.strip().lower() != "csv":

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def open_existing(context: typer.Context, *, unless: bool = False) -> "DuelLog":
-    from ...duels.repository.repository import existing_store
+    from ...api import existing_store
 
     if not unless:
         existing_store(given_db(context) or None)

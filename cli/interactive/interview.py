@@ -5,14 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ...api import FROM, Roster, TwoFighters
 from ...commands.names import name_key, read_name
 from ...commands.ruleset import Keys, RuleSet
 from ...commands.settings import Key, key_of, keys_of
 from ...commands.setup import drafted, read_sheet
 from ...duels.decider.registry import get_ruleset, ruleset_names
-from ...duels.handlers import entering
 from ...duels.notation.roster import Reference, read_reference, typed_blocks
-from ...duels.repository.repository import Repository
 from ...errors import DuellogError, MalformedInput, quote
 from ...events.inputs import DiceMode
 from ...projections.narration import listed, wounds_in_words, written
@@ -69,19 +68,19 @@ def _which(ways: dict[str, str], answer: str) -> str:
     return found[0]
 
 
-def _known(stored: Repository, ruleset: RuleSet[Any], reference: Reference, wounded: bool) -> Keys:
+def _known(stored: Roster, ruleset: RuleSet[Any], reference: Reference, wounded: bool) -> Keys:
     try:
-        return entering.typed_entrant(stored, ruleset, reference, wounded=wounded)
-    except entering.TwoFighters as doubt:
+        return stored.typed_entrant(ruleset, reference, wounded=wounded)
+    except TwoFighters as doubt:
         # A script cannot know that it will be asked, and its next lines answer other questions.
         if not sys.stdin.isatty():
             raise DuellogError(str(doubt)) from None
         complain(doubt.cause)
         way = ask(f"  Which ({listed(doubt.ways, 'or')})", partial(_which, doubt.ways))
-        return entering.typed_entrant(stored, ruleset, Reference(reference.name, way))
+        return stored.typed_entrant(ruleset, Reference(reference.name, way))
 
 
-def _entrant(stored: Repository, ruleset: RuleSet[Any], reference: Reference, wounded: bool) -> Keys | None:
+def _entrant(stored: Roster, ruleset: RuleSet[Any], reference: Reference, wounded: bool) -> Keys | None:
     """None for a new name, or for `NAME=new`."""
     name, answer = reference
     if name and name_key(str(answer)) == "new":
@@ -89,14 +88,14 @@ def _entrant(stored: Repository, ruleset: RuleSet[Any], reference: Reference, wo
     offered = {name_key(sheet["name"]) for sheet in ruleset.ready_made}
     if name or isinstance(answer, Path) or "@" in answer or name_key(answer) in offered:
         return _known(stored, ruleset, reference, wounded)
-    if not (duel := entering.latest_duel(stored, ruleset, read_name(answer))):
+    if not (duel := stored.latest_duel(ruleset, read_name(answer))):
         return None
     # A script cannot know what is stored, and its next lines are the sheet.
     if not sys.stdin.isatty():
         complain(f"This is a new sheet. The stored one is {answer}@{duel}.")
         return None
     complain(f"That is the stored fighter. To type another sheet, answer {answer}=new.")
-    return entering.typed_entrant(stored, ruleset, Reference("", f"{answer}@{duel}"))
+    return stored.typed_entrant(ruleset, Reference("", f"{answer}@{duel}"))
 
 
 def _yes_or_no(answer: str) -> bool:
@@ -105,18 +104,18 @@ def _yes_or_no(answer: str) -> bool:
     return answer.lower().startswith("y")
 
 
-def _ask_wounds(stored: Repository, ruleset: RuleSet[Any], sheet: Keys) -> None:
-    if entering.FROM in sheet and (found := entering.named(stored, ruleset, sheet[entering.FROM])).wounds:
+def _ask_wounds(stored: Roster, ruleset: RuleSet[Any], sheet: Keys) -> None:
+    if FROM in sheet and (found := stored.named(ruleset, sheet[FROM])).wounds:
         question = f"{sheet['name']} left {found.duel} with {wounds_in_words(found.wounds)}. Start wounded"
         sheet["wounded"] = ask(question, _yes_or_no, "no")
 
 
-def _rules_or_rematch(stored: Repository, answer: str) -> RuleSet[Any] | Keys:
+def _rules_or_rematch(stored: Roster, answer: str) -> RuleSet[Any] | Keys:
     word, _, duel = answer.partition(" ")
-    return entering.rematch_of(stored, duel) if word.lower() == "rematch" else get_ruleset(answer)
+    return stored.rematch_of(duel) if word.lower() == "rematch" else get_ruleset(answer)
 
 
-def _fighter(stored: Repository, ruleset: RuleSet[Any], others: list[Keys], wounded: bool) -> list[Keys]:
+def _fighter(stored: Roster, ruleset: RuleSet[Any], others: list[Keys], wounded: bool) -> list[Keys]:
     """Several, if stat blocks are pasted; none, if there are enough."""
     enough = len(others) >= ruleset.fighters[0]
 
@@ -138,12 +137,12 @@ def _fighter(stored: Repository, ruleset: RuleSet[Any], others: list[Keys], woun
         if any(name_key(other["name"]) == name_key(sheet["name"]) for other in others):
             raise MalformedInput(f"{quote(sheet['name'])} is here already.", f"Rename one: Other={answer}")
         sheet = known or _own_sheet(ruleset, sheet["name"])
-        return sheet if entering.FROM in sheet else questioned(ruleset, read_fighter(ruleset, sheet)).fighter
+        return sheet if FROM in sheet else questioned(ruleset, read_fighter(ruleset, sheet)).fighter
 
     return ask(f"Fighter {len(others) + 1}{' (Enter for no more)' if enough else ''}", read)
 
 
-def interview(stored: Repository, named: RuleSet[Any] | None, *, ask_dice: bool, wounded: bool) -> Keys:
+def interview(stored: Roster, named: RuleSet[Any] | None, *, ask_dice: bool, wounded: bool) -> Keys:
     """The head of a duel file."""
     names = ruleset_names()
     question = f"Rules ({listed(names, 'or')}), or rematch DUEL"
@@ -159,7 +158,7 @@ def interview(stored: Repository, named: RuleSet[Any] | None, *, ask_dice: bool,
     return head
 
 
-def _fighters(stored: Repository, ruleset: RuleSet[Any], wounded: bool) -> Keys:
+def _fighters(stored: Roster, ruleset: RuleSet[Any], wounded: bool) -> Keys:
     ready = [sheet["name"] for sheet in ruleset.ready_made]
     kinds = ["a new name", "a stored one"] if sys.stdin.isatty() else ["a new name"]
     kinds += ["NAME@DUEL", "a .toml sheet file"]

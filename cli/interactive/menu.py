@@ -1,7 +1,7 @@
 """The legal moves, numbered, as `play` offers them."""
 
+from ...api import Choice
 from ...commands.moves import split_target
-from ...duels.queries.position import Choice
 from ...projections.narration import listed
 from ..render.output import Piece, StyledLine, line, table, text
 

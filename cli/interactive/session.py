@@ -8,13 +8,9 @@ from contextlib import suppress
 from msgspec import Struct
 
 from ...analysis.reports.results import BOTS
-from ...api import DuelLog
+from ...api import Choice, Comment, DuelLog, Position, Step, asked_in_words, read_seat
 from ...commands.names import find_name
 from ...duels.notation.lines import RULINGS
-from ...duels.queries.comments import Comment
-from ...duels.queries.position import Choice, Position, asked_in_words
-from ...duels.queries.replay import Step
-from ...duels.secrecy.seat_view import read_seat
 from ...errors import Conflict, MalformedInput, OutOfTurn, Refusal, StoreError, quote
 from ...events.inputs import REFEREE, SPECTATOR
 from ...projections.narration import listed

@@ -9,8 +9,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import FormattedTextControl, HSplit, Layout, VSplit, Window
 from rich.text import Text
 
-from ...duels.queries.position import Position
-from ...duels.queries.replay import Step
+from ...api import Position, Step
 from ..render import telling
 from ..render.output import line, text
 from .screen import ansi, rows_of

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from ...api import DuelLog
-from ...duels.queries.position import Position
+from ...api import DuelLog, Position
 from ...errors import MalformedInput
 from ...events.inputs import REFEREE, SPECTATOR
 from ..render import telling

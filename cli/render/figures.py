@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...duels.audit.report import Audit
-from ...duels.audit.tallies import Amended
-from ...duels.queries.stats import Stats
+from ...api import Amended, Audit, Stats
 from ...projections.statistics import FighterStats, Rate
 from .output import StyledLine, counted, line, table
 from .telling import colours, moment

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...analysis.reports.data import Chances, Interval
 from ...analysis.reports.results import MoveOdds, Odds
 from ...analysis.reports.wording import percent
-from ...duels.queries.position import Position
+from ...api import Position
 from .output import Piece, StyledLine, counted, line, table
 from .telling import colours, heading, verdict
 

@@ -1,13 +1,15 @@
 """A rule set's reference, and sheets, as lines of text."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...commands.settings import flatten
-from ...duels.queries.position import Sheets
-from ...duels.queries.reference import KeyInfo, Rules
+from ...duels.notation.reference import KeyInfo, Rules
 from ...projections.narration import written
 from .output import Piece, StyledLine, line, table, text
+
+if TYPE_CHECKING:
+    from ...api import Sheets
 
 
 def _keys(values: dict[str, Any]) -> str:
@@ -20,7 +22,7 @@ def sheet_rows(sheets: Iterable[dict[str, Any]]) -> list[StyledLine]:
     return table([((sheet["name"], "bold"), _keys(flatten(sheet))) for sheet in sheets], indent=2)
 
 
-def sheets_in_force(sheets: Sheets, rules: Rules) -> Iterator[StyledLine]:
+def sheets_in_force(sheets: "Sheets", rules: Rules) -> Iterator[StyledLine]:
     usual = {info.key: written(info.default) for info in rules.house_rules}
     changed = {key: value for key, value in sheets.house_rules.items() if written(value) != usual.get(key)}
     changed = {key: value for key, value in changed.items() if value or key in usual}

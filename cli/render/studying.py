@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...duels.handlers.amending import Amendment
+from ...api import Amendment
 from .output import StyledLine, counted, line
 from .telling import board, verdict
 

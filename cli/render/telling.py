@@ -4,13 +4,19 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ...duels.queries.comments import Comment
-from ...duels.queries.diff import Branch, Diff
-from ...duels.queries.position import Position, asked_in_words, labels
-from ...duels.queries.replay import Step, marks
-from ...duels.repository.lookup import Listing
-from ...duels.repository.orders import Orders
-from ...duels.secrecy.holdings import PRIVATE
+from ...api import (
+    PRIVATE,
+    Branch,
+    Comment,
+    Diff,
+    Listing,
+    Orders,
+    Position,
+    Step,
+    asked_in_words,
+    labels,
+    marks,
+)
 from ...events.inputs import REFEREE, SPECTATOR
 from ...projections.narration import listed, written
 from ...projections.state import Outcome

@@ -10,7 +10,6 @@ from msgspec.structs import asdict
 
 from ...analysis.reports.results import Odds, Review, Sweep
 from ...api import DuelLog
-from ...duels.handlers.entering import opening_of
 from ...duels.handlers.messages import BotMove
 from ...duels.notation.text import storable
 from ...duels.queries.position import Position
@@ -113,7 +112,7 @@ async def sweep(request: Call, data: SweepOf) -> Sweep:
     if (setup is None) == (duel is None):
         raise MalformedInput("Give either 'setup' or 'duel'.")
     if duel is not None:
-        setup = (await request.user.read_long(opening_of, request.user.service.repository, duel)).decode()
+        setup = (await request.user.read_long(request.user.service.log.roster.opening_of, duel)).decode()
     return cast(Sweep, await _run(request, None, on_setup, "sweep", storable(setup), options))
 
 

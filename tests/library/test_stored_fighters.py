@@ -7,7 +7,6 @@ from unittest import mock
 import pytest
 
 from duellog import Game, MalformedInput, NotFound, get_ruleset
-from duellog.api import repository_of
 from duellog.cli.interactive import asking
 from duellog.cli.interactive.interview import interview
 from support.cli import ok, run
@@ -206,7 +205,7 @@ def test_at_a_terminal_a_stored_name_is_the_stored_fighter_who_may_start_wounded
             mock.patch.object(asking, "answer_to", side_effect=answers),
             mock.patch.object(sys, "stdin", mock.Mock(isatty=lambda: True)),
         ):
-            return interview(repository_of(log), get_ruleset("heroic"), ask_dice=False, wounded=False)
+            return interview(log.roster, get_ruleset("heroic"), ask_dice=False, wounded=False)
 
     head = answered("aldric", "Koll", "", "perhaps", "Y")
     assert "con 7/16" in log.new("heroic", head["fighters"]).status["Aldric"]

@@ -7,7 +7,7 @@ from msgspec import Struct, to_builtins
 
 from ...commands.ruleset import RuleSet
 from ...commands.settings import Key, key_of, keys_of
-from ..notation.lines import RULINGS
+from .lines import RULINGS
 
 
 class MoveRow(Struct, frozen=True):
