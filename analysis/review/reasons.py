@@ -44,7 +44,7 @@ class _Fact(NamedTuple):
     welcome: int = 0
 
 
-class _Line:
+class _Sequels:
     """What happens in the rest of the round after one move, rollout by rollout."""
 
     def __init__(self, ruleset: RuleSet[Any], name: str, move: str, trial: Trial, count: int) -> None:
@@ -126,7 +126,7 @@ def _worth(
     return [float(valued.get(state, name in (ending(state) or ()))) for state in ends]
 
 
-def _effect(made: _Line, better: _Line, worth: Sequence[float]) -> str:
+def _effect(made: _Sequels, better: _Sequels, worth: Sequence[float]) -> str:
     count, best, told = len(made.facts), 0.0, ""
     rollouts, values = [*made.facts, *better.facts], np.array(worth) - np.mean(worth)
     for fact in dict.fromkeys(fact for facts in rollouts for fact in facts):
@@ -149,7 +149,7 @@ def _effect(made: _Line, better: _Line, worth: Sequence[float]) -> str:
     return told
 
 
-def _lost_answer(made: _Line, better: _Line) -> str:
+def _lost_answer(made: _Sequels, better: _Sequels) -> str:
     for (kind, roll), _ in better.answers.most_common():
         if not made.offered[kind]:
             # A roll's name is a verb, but `retreat avoid` or an added move's name need not be.
@@ -157,7 +157,9 @@ def _lost_answer(made: _Line, better: _Line) -> str:
     return ""
 
 
-def _cause(ruleset: RuleSet[Any], decision: Decision, move: str, trial: Trial, lines: Sequence[_Line]) -> str:
+def _cause(
+    ruleset: RuleSet[Any], decision: Decision, move: str, trial: Trial, lines: Sequence[_Sequels]
+) -> str:
     """What the move made leaves the mover less of, at once."""
     name, game = decision.question.fighter, Game(ruleset, trial.deal(ruleset, 0)[0])
     try:
@@ -190,7 +192,7 @@ def reason(
 ) -> str:
     """`The move made leaves no CP: Koll is wounded this round 55% of the time, against 30% after "wait".`"""
     name, count = decision.question.fighter, min(n, _MOST_ROLLOUTS)
-    lines = [_Line(ruleset, name, move, trial, count) for move in (decision.move, better)]
+    lines = [_Sequels(ruleset, name, move, trial, count) for move in (decision.move, better)]
     worth = [value for line in lines for value in _worth(ruleset, line.ends, name, trial, valuation)]
     ours, theirs = map(percent, chances)
     effect = (
