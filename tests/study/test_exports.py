@@ -103,7 +103,7 @@ def test_the_html_has_every_line_with_its_comments(log, family, monkeypatch):
 @pytest.mark.parametrize("tree", [False, True])
 @pytest.mark.parametrize("seat", ["spectator", "Maximus", "referee"])
 def test_the_html_has_the_seats_records_once(log, seat, tree, monkeypatch):
-    monkeypatch.setattr("duellog.duels.handlers.exporting.MOST_CHARTS", 0)
+    monkeypatch.setattr("duellog.duels.formats.exporting.MOST_CHARTS", 0)
     log.do(duel := start(log, "gladiator"), "referee: note </script>", "referee: secret Rotten")
     html = log.export(duel, "html", seat=seat, tree=tree)
     records = re.search(r'id="records">(.*?)</script>', html, re.DOTALL)[1]
