@@ -122,7 +122,7 @@ def test_a_reason_never_blames_a_move_for_what_it_did_well():
     lines = ["Koll: push 0", "Fell Beast: push 0", "Koll: roll 1", "Fell Beast: roll 6", "Fell Beast: attack"]
     game = reduce(Game.play, [*lines, "Fell Beast: roll 6"], Game(*opening(head_of("koll").encode())))
     trial = Trial(game.state, False, dict.fromkeys(game.state.names, "greedy"), 0)
-    blocked, taken = (reasons._Line(game.ruleset, "Koll", move, trial, 40) for move in ("block", "take"))
+    blocked, taken = (reasons._Sequels(game.ruleset, "Koll", move, trial, 40) for move in ("block", "take"))
     # As if to be hit were better by far, for some cause that no fact shows.
     told = reasons._effect(blocked, taken, [0] * 40 + [1] * 40)
     assert "Koll is wounded" not in told and "Koll takes" not in told
