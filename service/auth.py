@@ -14,17 +14,17 @@ from litestar.params import QueryParameter
 
 from ..api import DuelLog, repository_of
 from ..duels.handlers.messages import Message, Sender
+from ..duels.links.links import Access
+from ..duels.links.tokens import OWNER, THE_OWNER, Holder, Unauthorized
 from ..duels.repository.allowance import Allowance, LinkLimits
 from ..errors import Forbidden, MalformedInput, nearest, quote
 from ..events.inputs import REFEREE, SPECTATOR
 from ..store.sqlite import SQLite
-from .access import Access
 from .bots import Seats
 from .executors import Executors
 from .feed import Feeds
 from .group_commit import GroupCommit
 from .jobs import JobQueue
-from .tokens import OWNER, THE_OWNER, Holder, Unauthorized
 from .usage import Usage
 
 #: A route's `opt` may ask for more than a seat in its duel.

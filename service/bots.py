@@ -19,13 +19,13 @@ from ..analysis.seated_bots import seated_command
 from ..api import DuelLog, repository_of
 from ..duels.decider.state import bot_due
 from ..duels.handlers.messages import Inputs, Sender
+from ..duels.links import tokens
 from ..duels.repository.allowance import Allowance, LinkLimits, OverLimit
 from ..duels.repository.repository import Repository
 from ..errors import DuellogError, Refusal, StoreError
 from ..events.inputs import REFEREE
 from ..store import bots, sequence
 from ..store.quotas import Account
-from . import tokens
 from .executors import Executors
 from .feed import POLL
 from .group_commit import GroupCommit

@@ -12,11 +12,11 @@ from functools import partial
 
 from msgspec import json
 
+from ..duels.links.links import Access
 from ..duels.subscriptions.follow import Follower
 from ..errors import Refusal, StoreError
 from ..events.inputs import REFEREE
 from ..store import comments, sequence
-from .access import Access
 from .executors import Executors
 
 #: Seconds between looks for steps that another process wrote.

@@ -13,10 +13,10 @@ from msgspec.structs import replace
 
 from .. import errors
 from ..duels.handlers.import_jsonl import WouldExtend
+from ..duels.links.tokens import THE_OWNER, Unauthorized
 from ..duels.notation.text import printable
 from ..events import limits
 from .jobs import Busy, TooLong
-from .tokens import THE_OWNER, Unauthorized
 
 MEDIA_TYPE = "application/problem+json"
 logger = logging.getLogger("duellog.service")

@@ -12,9 +12,9 @@ from contextlib import suppress
 import uvicorn
 
 from ..api import DuelLog
+from ..duels.links import tokens
 from ..duels.repository.repository import default_store
 from ..errors import DuellogError, MalformedInput, quote
-from . import tokens
 from .app import app_of
 from .auth import Service
 from .middleware import SecurityMiddleware, is_loopback

@@ -8,7 +8,7 @@ from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
 from ...duels.handlers.messages import Fork, Import, NewDuel, Sender
-from .. import tokens
+from ...duels.links import tokens
 from ..auth import REFEREE_ONLY, Call
 from ..schemas import Created, Link, NewLink, OwnLink, Revoked, Seats
 

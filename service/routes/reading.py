@@ -16,6 +16,7 @@ from ...api import DuelLog
 from ...duels.audit.report import Audit
 from ...duels.formats.export import Export, Recipient, read_format
 from ...duels.formats.exporting import spooled
+from ...duels.links.tokens import THE_OWNER
 from ...duels.queries.diff import Diff
 from ...duels.queries.position import Choice, Position, Sheets
 from ...duels.queries.replay import Step
@@ -29,7 +30,6 @@ from ..exports import chart_of, disposition
 from ..jobs import QUEUE_EACH, TooLong
 from ..middleware import PIECE
 from ..schemas import Duels, Steps
-from ..tokens import THE_OWNER
 
 Positions = Annotated[bool, QueryParameter(description="Each step comes with the position after it.")]
 Head = Annotated[str | None, QueryParameter(description="A hash that was noted earlier.")]

@@ -12,13 +12,13 @@ from ...duels.audit.exported import audit_copy, read_copy
 from ...duels.audit.report import Audit
 from ...duels.audit.whole_store import audit_one, audit_the_rest
 from ...duels.handlers.messages import RETRY, Import, NewDuel, Sender
+from ...duels.links.tokens import Holder
 from ...duels.notation.reference import Rules
 from ...duels.queries.fighters import place_of
 from ...duels.queries.stats import Stats
 from ...statblocks.readings import Reading
 from ..auth import OWNER_ONLY, After, Call, Limit
 from ..schemas import Audits, Created, Duels, Fighters, Read
-from ..tokens import Holder
 from .links import created, own_link
 from .reading import Head
 

@@ -21,9 +21,9 @@ from duellog.api import repository_of
 from duellog.duels.formats import export
 from duellog.duels.handlers import forking, requests, submit
 from duellog.duels.handlers.messages import Fork, Sender
+from duellog.duels.links import revoking
 from duellog.duels.notation.lines import GiveOrders
 from duellog.duels.secrecy import arrivals, holdings, seat_view
-from duellog.service import revoking
 from duellog.store import publications, token_issuers
 from duellog.store.log import read
 from duellog.store.seeds import seed_of

@@ -13,10 +13,10 @@ import pytest
 
 from duellog import DuelLog
 from duellog.api import repository_of
+from duellog.duels.links import tokens
+from duellog.duels.links.links import Access
+from duellog.duels.links.tokens import Unauthorized
 from duellog.events import limits
-from duellog.service import tokens
-from duellog.service.access import Access
-from duellog.service.tokens import Unauthorized
 from duellog.store import checksums
 from duellog.store.record import checksum
 from support import postgres

@@ -7,7 +7,7 @@ import pytest
 
 from duellog import DuelLog
 from duellog.api import repository_of
-from duellog.service import tokens
+from duellog.duels.links import tokens
 from support.receiver import Receiver
 from support.server import refused
 

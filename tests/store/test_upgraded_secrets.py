@@ -7,7 +7,7 @@ import pytest
 
 from duellog import DuelLog, Forbidden
 from duellog.api import repository_of
-from duellog.service.tokens import Holder, admit
+from duellog.duels.links.tokens import Holder, admit
 from support.refusals import refusal
 from support.released_secrets import END, spectators_view
 from support.stores import FIXTURES, RELEASES, problems

@@ -20,9 +20,9 @@ from msgspec.json import encode
 from duellog import DuelLog, Refusal, get_ruleset
 from duellog.api import repository_of
 from duellog.duels.decider import dice
+from duellog.duels.links.links import Access
+from duellog.duels.links.tokens import digest
 from duellog.duels.repository import draft
-from duellog.service.access import Access
-from duellog.service.tokens import digest
 from duellog.store import record, sequence
 from support.onlooker import Onlooker, commitment
 

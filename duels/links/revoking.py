@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from ..duels.handlers.execute import UnitOfWork
-from ..duels.repository.draft import Draft, Full
-from ..duels.repository.stream import Stream
-from ..errors import DuellogError
-from ..store import derived, token_issuers
-from ..store.transaction import Transaction
+from ...errors import DuellogError
+from ...store import derived, token_issuers
+from ...store.transaction import Transaction
+from ..handlers.execute import UnitOfWork
+from ..repository.draft import Draft, Full
+from ..repository.stream import Stream
 from .tokens import Holder
 
 

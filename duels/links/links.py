@@ -5,25 +5,25 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct, json
 
-from ..duels.handlers.execute import Answer, UnitOfWork, execute
-from ..duels.handlers.messages import Sender
-from ..duels.notation.text import storable
-from ..duels.queries.replay import Step, replay
-from ..duels.repository import lookup
-from ..duels.repository.allowance import Allowance
-from ..duels.repository.lookup import Listing
-from ..duels.repository.repository import Repository
-from ..duels.repository.stream import Stream
-from ..duels.secrecy import holdings
-from ..duels.secrecy.seat_view import SeatView, read_seat
-from ..errors import Forbidden, MalformedInput
-from ..events.inputs import REFEREE, SPECTATOR
-from ..store import derived, log, token_issuers
-from ..store.backend import EVERYTHING
-from ..store.checksums import NO_DUEL
-from ..store.quotas import Account
-from ..store.tokens import keep_token, seats_with_tokens
-from ..store.transaction import Transaction
+from ...errors import Forbidden, MalformedInput
+from ...events.inputs import REFEREE, SPECTATOR
+from ...store import derived, log, token_issuers
+from ...store.backend import EVERYTHING
+from ...store.checksums import NO_DUEL
+from ...store.quotas import Account
+from ...store.tokens import keep_token, seats_with_tokens
+from ...store.transaction import Transaction
+from ..handlers.execute import Answer, UnitOfWork, execute
+from ..handlers.messages import Sender
+from ..notation.text import storable
+from ..queries.replay import Step, replay
+from ..repository import lookup
+from ..repository.allowance import Allowance
+from ..repository.lookup import Listing
+from ..repository.repository import Repository
+from ..repository.stream import Stream
+from ..secrecy import holdings
+from ..secrecy.seat_view import SeatView, read_seat
 from . import revoking, tokens
 from .tokens import OWNER, THE_OWNER, Holder, Unauthorized
 

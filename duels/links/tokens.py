@@ -10,15 +10,15 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from ..duels.repository import lookup
-from ..duels.secrecy import holdings
-from ..errors import Conflict, Forbidden, NotFound, Refusal
-from ..events.inputs import REFEREE
-from ..store import log, publications, quotas, token_issuers, tokens
-from ..store.checksums import NO_DUEL
-from ..store.quotas import Account
-from ..store.record import Record
-from ..store.transaction import Transaction
+from ...errors import Conflict, Forbidden, NotFound, Refusal
+from ...events.inputs import REFEREE
+from ...store import log, publications, quotas, token_issuers, tokens
+from ...store.checksums import NO_DUEL
+from ...store.quotas import Account
+from ...store.record import Record
+from ...store.transaction import Transaction
+from ..repository import lookup
+from ..secrecy import holdings
 
 OWNER = "owner"
 

@@ -1,0 +1,1 @@
+"""The links that a server hands out: whose each token is, what it opens, and replacing one."""
