@@ -63,10 +63,10 @@ from .store.url import is_file_name
 # Analysis and Hypothesis are imported on first use, so that the other commands start without them.
 if TYPE_CHECKING:
     from .analysis.sweep.grid import File
-    from .testing.audit import Auditor
-    from .testing.laws.claims import Claims
-    from .testing.report import Report
-    from .testing.targets import Target
+    from .checking.audit import Auditor
+    from .checking.laws.claims import Claims
+    from .checking.report import Report
+    from .checking.targets import Target
 
     with_log = staticmethod
 else:
@@ -658,7 +658,7 @@ class DuelLog:
     ) -> "Report":
         """`duellog.testing.check`. Called on a log, it also takes one of that log's duels."""
         given = dict(locals())
-        from .testing.check import check
+        from .checking.check import check
 
         return check(**given)
 
@@ -811,7 +811,7 @@ def _played_on(repository: Repository, made: Position) -> Position:
 
 
 def _auditor(invariants: "Claims", seat: str = REFEREE) -> "Auditor":
-    from .testing.audit import Auditor
+    from .checking.audit import Auditor
 
     return Auditor(invariants, seat)
 

@@ -9,9 +9,9 @@ import argparse
 import sys
 import time
 
-from duellog.testing.search.plan import Plan
-from duellog.testing.search.run import Search
-from duellog.testing.targets import case_of
+from duellog.checking.search.plan import Plan
+from duellog.checking.search.run import Search
+from duellog.checking.targets import case_of
 
 # The general laws cost up to 150 steps each, so they get a fiftieth of the share that `duellog check` gives.
 THINNING = 50

@@ -1,12 +1,12 @@
 """Property tests for rule sets and house rules: invariants, a search, and Hypothesis strategies."""
 
+from ..checking.check import check
+from ..checking.generate.strategies import duels, house_rules, sheets
+from ..checking.laws.claims import ClaimWarning
+from ..checking.laws.enforce import Failure
+from ..checking.playout import Playout
+from ..checking.report import Report
 from ..commands.invariants import Transition, sometimes, state_invariant, step_invariant
-from .check import check
-from .generate.strategies import duels, house_rules, sheets
-from .laws.claims import ClaimWarning
-from .laws.enforce import Failure
-from .playout import Playout
-from .report import Report
 from .store_machine import store_machine
 
 __all__ = [

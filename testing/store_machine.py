@@ -12,6 +12,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from ..api import DuelLog
+from ..checking.generate.opening import draw_duel
+from ..checking.generate.player import Player
+from ..checking.generate.strategies import picks_of
+from ..checking.playout import Case, Playout
+from ..checking.targets import Target, case_of
 from ..commands.ruleset import RuleSet
 from ..duels.decider.registry import registered
 from ..duels.game import Game, after
@@ -19,11 +24,6 @@ from ..duels.notation.lines import write_line
 from ..duels.queries.position import Position
 from ..errors import Conflict, Refusal
 from ..events.inputs import REFEREE, Move
-from .generate.opening import draw_duel
-from .generate.player import Player
-from .generate.strategies import picks_of
-from .playout import Case, Playout
-from .targets import Target, case_of
 
 _ANY = st.integers(0, 2**32)
 _DRAWN = 9

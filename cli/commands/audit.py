@@ -79,8 +79,8 @@ def audit(
 
 
 def _claims(context: typer.Context, files: list[Path]) -> list["Invariant"]:
-    from ...testing.laws.claim_warnings import vacuous
-    from ...testing.laws.claims import ClaimWarning, read_claims
+    from ...checking.laws.claim_warnings import vacuous
+    from ...checking.laws.claims import ClaimWarning, read_claims
 
     claims = read_claims(files)
     # Once here, and not again for each duel.

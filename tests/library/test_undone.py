@@ -9,9 +9,9 @@ import pytest
 
 from duellog import DuelLog
 from duellog.api import repository_of
+from duellog.checking.targets import start_of
 from duellog.cli.render.telling import differences
 from duellog.store import facts
-from duellog.testing.targets import start_of
 from support.duels import OPENING, start
 
 LASTING = ["referee: bot Koll greedy", "referee: commit", "referee: reveal"]

@@ -7,11 +7,11 @@ import pytest
 from msgspec.structs import replace as changed
 
 from duellog import DuelLog, MoveQuestion, get_ruleset
+from duellog.checking import check
+from duellog.checking.laws import general
+from duellog.checking.laws.general import LAWS
+from duellog.checking.laws.stored import STORED_LAWS
 from duellog.duels.audit import rederive
-from duellog.testing import check
-from duellog.testing.laws import general
-from duellog.testing.laws.general import LAWS
-from duellog.testing.laws.stored import STORED_LAWS
 
 FAULTS = {}
 

@@ -10,18 +10,19 @@ import pytest
 from msgspec.structs import replace as changed
 
 from duellog import DuelLog, Game, MalformedInput, MoveQuestion, get_ruleset
+from duellog.checking import check
+from duellog.checking.generate.player import Player
+from duellog.checking.laws.enforce import open_duel, reproduce
+from duellog.checking.search import archive, state_count
+from duellog.checking.search.claim_goals import GoalFinder
+from duellog.checking.search.plan import Plan
+from duellog.checking.search.run import Search
+from duellog.checking.search.state_count import StateCount
+from duellog.checking.shrink.shrinker import Shrinker
+from duellog.checking.targets import case_of
 from duellog.duels.decider.registry import registered
 from duellog.events.common import ValueSet
-from duellog.testing import ClaimWarning, Transition, check, sometimes, state_invariant, step_invariant
-from duellog.testing.generate.player import Player
-from duellog.testing.laws.enforce import open_duel, reproduce
-from duellog.testing.search import archive, state_count
-from duellog.testing.search.claim_goals import GoalFinder
-from duellog.testing.search.plan import Plan
-from duellog.testing.search.run import Search
-from duellog.testing.search.state_count import StateCount
-from duellog.testing.shrink.shrinker import Shrinker
-from duellog.testing.targets import case_of
+from duellog.testing import ClaimWarning, Transition, sometimes, state_invariant, step_invariant
 from support.cli import ok, run
 from support.duels import EXAMPLES
 from support.refusals import refusal

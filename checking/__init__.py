@@ -1,0 +1,1 @@
+"""The search behind `check`. `duellog.testing` has its public names."""
