@@ -656,11 +656,32 @@ class DuelLog:
         keep: bool = True,
         workers: int | None = 1,
     ) -> "Report":
-        """`duellog.testing.check`. Called on a log, it also takes one of that log's duels."""
-        given = dict(locals())
-        from .checking.check import check
+        """Search for a duel that breaks a law, the rule set's invariants or yours, and shrink the first.
 
-        return check(**given)
+        `invariants` may name Python files. It ends after `examples` random duels, each with its share of
+        `guided` play, or after `seconds`; with only `seconds`, it uses them all. `vary_rules` draws the house
+        rules that are not given, and `rulings` lets a referee interfere. Called on a log, or given one, it
+        also takes one of that log's duels, and `at` is the step to go on from. `keep` saves a failure, and
+        tries those that were saved first. `workers` is a number of processes, or None for one a core.
+        `progress` is told how many duels are done.
+        """
+        from .checking.check import Check, check
+
+        asked = Check(
+            target=target,
+            rules=rules,
+            invariants=invariants,
+            examples=examples,
+            seconds=seconds,
+            seed=seed,
+            vary_rules=vary_rules,
+            rulings=rulings,
+            at=at,
+            guided=guided,
+            keep=keep,
+            workers=workers,
+        )
+        return check(asked, log._repository if log else None, progress)
 
     # Odds, reviews, sweeps and bots.
 

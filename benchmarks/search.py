@@ -23,10 +23,9 @@ import psutil
 from false_claims import CLAIMS
 from planted_faults import FAULTS
 
-from duellog.checking import check
 from duellog.checking.shrink.shrinker import Shrinker
 from duellog.commands.invariants import first_broken
-from duellog.testing import step_invariant
+from duellog.testing import check, step_invariant
 
 MANY = 10**9
 

@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping
 from math import inf
 from typing import Any
 
-from ..api import DuelLog
+from msgspec import Struct
+
+from ..duels.repository.repository import Repository
 from ..errors import MalformedInput
 from ..processes import worker_count
 from .laws.claims import Claims, ClaimWarning, read_claims
@@ -22,42 +24,36 @@ def most_examples(examples: int | None, seconds: float | None) -> int | None:
     return examples or (None if seconds else 200)
 
 
-def check(
-    target: Target,
-    *,
-    rules: Mapping[str, Any] | None = None,
-    invariants: Claims = (),
-    examples: int | None = None,
-    seconds: float | None = None,
-    seed: int | None = None,
-    vary_rules: bool = False,
-    rulings: bool = False,
-    at: int | None = None,
-    log: DuelLog | None = None,
-    guided: bool = True,
-    keep: bool = True,
-    workers: int | None = 1,
-    progress: Callable[[int], object] | None = None,
-) -> Report:
-    """Search for a duel that breaks a law, the rule set's invariants or yours, and shrink the first found.
+class Check(Struct, frozen=True, kw_only=True):
+    """`DuelLog.check` says what each means."""
 
-    `invariants` may name Python files. It ends after `examples` random duels, each with its share of
-    `guided` play, or after `seconds`; with only `seconds`, it uses them all. `vary_rules` draws the house
-    rules that are not given, and `rulings` lets a referee interfere. With a `log` the target may be one of
-    its duels, and `at` is the step to go on from. `keep` saves a failure, and tries those that were saved
-    first. `workers` is a number of processes, or None for one a core. `progress` is told how many duels are
-    done.
-    """
+    target: Target
+    rules: Mapping[str, Any] | None
+    invariants: Claims
+    examples: int | None
+    seconds: float | None
+    seed: int | None
+    vary_rules: bool
+    rulings: bool
+    at: int | None
+    guided: bool
+    keep: bool
+    workers: int | None
+
+
+def check(asked: Check, repository: Repository | None, progress: Callable[[int], object] | None) -> Report:
+    examples, seconds = asked.examples, asked.seconds
     if examples is not None and examples < 1:
         raise MalformedInput(f"examples is {examples}; a check needs at least 1.")
     if seconds is not None and not 0 < seconds < inf:
         raise MalformedInput(f"seconds is {seconds}; a check needs a time above 0.")
-    count, case = worker_count(workers), start_of(target, rules, at, log)
-    if vary_rules and case.opening:
+    count, case = worker_count(asked.workers), start_of(asked.target, asked.rules, asked.at, repository)
+    if asked.vary_rules and case.opening:
         raise MalformedInput("Steps that were already played fix the house rules, so those cannot be drawn.")
-    seed = secrets.randbelow(10**6) if seed is None else seed
-    search = Search(Plan(case, seed, read_claims(invariants), vary_rules, rulings, guided), seconds)
-    report, saved = search.report, SavedFailures(search) if keep else None
+    seed = secrets.randbelow(10**6) if asked.seed is None else asked.seed
+    plan = Plan(case, seed, read_claims(asked.invariants), asked.vary_rules, asked.rulings, asked.guided)
+    search = Search(plan, seconds)
+    report, saved = search.report, SavedFailures(search) if asked.keep else None
     if saved and (failure := saved.retry()):
         report.failure, report.kept = failure, True
     else:
@@ -66,5 +62,5 @@ def check(
         if saved and report.failure and report.failure.recurs:
             saved.save(report.failure)
     for warning in report.warnings:
-        warnings.warn(warning, ClaimWarning, stacklevel=2)
+        warnings.warn(warning, ClaimWarning, stacklevel=3)
     return report

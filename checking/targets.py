@@ -2,25 +2,26 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from ..api import DuelLog, repository_of
 from ..commands.doubts import refuse_doubts
 from ..commands.ruleset import Keys, RuleSet
 from ..commands.rulings import sheet_rulings
 from ..commands.settings import flatten, keys_of, match_keys, plain_word
 from ..commands.setup import one_by_one, plain, read_house_rules, read_sheets
 from ..duels.decider.registry import get_ruleset, ruleset_names
+from ..duels.formats.browsing import OpenFile
 from ..duels.notation.roster import ruleset_or_file
 from ..duels.repository.codec import decode_input
 from ..duels.repository.outline import Outline
+from ..duels.repository.repository import Repository
+from ..duels.repository.stream import Stream
 from ..errors import MalformedInput, NotFound, Refusal, quote
 from ..events import common, inputs
 from ..events.common import Event
-from ..events.inputs import Input
+from ..events.inputs import REFEREE, Input
 from ..events.sheets import HouseRules
 from ..events.table import Opened, TableEvent
 from .laws.enforce import Broken, open_duel
@@ -68,34 +69,35 @@ def is_stored(target: Target) -> bool:
     return isinstance(target, str) and not _is_ruleset(target) and not os.path.isfile(target)
 
 
-def start_of(target: Target, rules: Mapping[str, Any] | None, at: int | None, log: DuelLog | None) -> Case:
+def start_of(
+    target: Target, rules: Mapping[str, Any] | None, at: int | None, stored: Repository | None
+) -> Case:
     """Like `case_of`, for a target that may also be a step of a file or of a stored duel."""
-    if log and is_stored(target):
-        try:
-            log.show(str(target), at=0)
-        except NotFound as missing:
-            cause = f"{quote(target)} is neither a rule set nor a file. {missing.cause}"
-            raise NotFound(cause, f"Installed: {', '.join(ruleset_names())}.") from None
-        return _stored(log, str(target), at, rules or {})
+    if stored and is_stored(target):
+        with ExitStack() as held:
+            try:
+                stream = held.enter_context(stored.reading(str(target)))
+            except NotFound as missing:
+                cause = f"{quote(target)} is neither a rule set nor a file. {missing.cause}"
+                raise NotFound(cause, f"Installed: {', '.join(ruleset_names())}.") from None
+            return _from_step(stream, at, rules or {})
     case = case_of(target, rules)
     if at is None:
         return case
     if isinstance(target, RuleSet) or _is_ruleset(target):
         raise MalformedInput("A rule set has no steps to start from.", "Give a .duel file or a stored duel.")
-    with TemporaryDirectory() as folder, DuelLog(Path(folder, "check.db")) as own:
-        return _stored(own, own.import_file(target).id, at, rules or {})
+    return _from_step(OpenFile(target, REFEREE).stream, at, rules or {})
 
 
-def _stored(log: DuelLog, duel: str, at: int | None, rules: Mapping[str, Any]) -> Case:
+def _from_step(stream: Stream, at: int | None, rules: Mapping[str, Any]) -> Case:
     if at is None:
-        now = log.show(duel)
-        at = 0 if now.outcome else now.step
-    game = log.game(duel, at=at)
+        at = 0 if stream.at(None).game.outcome else stream.head.step
+    game = stream.at(at).game
     if game.outcome:
         raise MalformedInput(f"The duel is over at step {at}, so there is nothing to explore from there.")
-    case = _standing(log, duel, at)
+    case = _standing(stream, at)
     try:
-        same = (played := open_duel(case)).state == game.state
+        same = (played := open_duel(case)).state == game
     except (Broken, Refusal):
         same = False
     if not same:
@@ -104,10 +106,10 @@ def _stored(log: DuelLog, duel: str, at: int | None, rules: Mapping[str, Any]) -
             "there could be played again.",
             "duellog audit says if an older version decided a step. Start from before it.",
         )
-    changes = _spelt(case.ruleset, rules, over=game.state.rules)
+    changes = _spelt(case.ruleset, rules, over=game.rules)
     if not case.opening:
         return replace(case, rules=case.rules | changes)
-    rulings = _rulings(case.ruleset, game.state.rules, changes)
+    rulings = _rulings(case.ruleset, game.rules, changes)
     # A search skips a ruling that is refused. The user's own must be taken.
     for ruling in rulings:
         played.play(ruling)
@@ -118,11 +120,10 @@ def _rulings(ruleset: RuleSet[Any], before: HouseRules, changes: Mapping[str, An
     return [inputs.Rule(*each) for each in one_by_one(ruleset, before, changes)]
 
 
-def _standing(log: DuelLog, duel: str, at: int) -> Case:
+def _standing(stream: Stream, at: int) -> Case:
     """The set-up, and the inputs up to that step that bear on the game and were not undone by then."""
     played: list[Input] = []
-    with repository_of(log).reading(duel) as stream:
-        ruleset, steps = stream.ruleset, list(stream.steps(0, at))
+    ruleset, steps = stream.ruleset, list(stream.steps(0, at))
     outline = Outline(steps)
     for record, events in (each for each in steps if outline.stands(each[0].step)):
         for event in events:
@@ -130,7 +131,7 @@ def _standing(log: DuelLog, duel: str, at: int) -> Case:
                 opened, played = event, []
         given = decode_input(record.input)
         if isinstance(given, inputs.Fork) and record.step and given.rules:
-            before = log.game(duel, at=record.step - 1).state.rules
+            before = stream.at(record.step - 1).game.rules
             played += _rulings(ruleset, before, given.rules)
         played += _in_game(given, record.step, events)
     usual = plain(ruleset.house_rules())

@@ -11,12 +11,11 @@ from functools import partial
 from typing import cast
 
 from ..duels.handlers import submit
-from ..duels.handlers.execute import Answer, UnitOfWork
+from ..duels.handlers.execute import Answer, Overtaken, UnitOfWork
 from ..duels.handlers.messages import Inputs, Receipt, Sender
 from ..duels.repository.repository import Repository
-from ..duels.repository.saving import Overtaken
 from ..errors import OutOfTurn, Refusal
-from ..store.append import LostSteps
+from ..store.log import LostSteps
 from ..store.transaction import Transaction
 from .executors import Executors
 

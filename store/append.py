@@ -4,16 +4,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import astuple
 
-from ..errors import Conflict, StoreError
+from ..errors import Conflict
 from . import derived
-from .log import has_trace, head, lost, read
+from .log import LostSteps, has_trace, head, lost, read
 from .record import Record
 from .tables import forks, steps
 from .transaction import Transaction
-
-
-class LostSteps(StoreError):
-    """A duel's end has been cut off, so nothing was added to it."""
 
 
 def append(tx: Transaction, duel: str, expected: int | None, records: Sequence[Record]) -> None:

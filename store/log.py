@@ -81,6 +81,10 @@ _DESCENDANTS = select(forks).where(forks.c.duel_id.in_(select(_below())))
 _ANCESTRY, _IDS = _ancestry(), _ids(steps, forks, summaries)
 
 
+class LostSteps(StoreError):
+    """A duel's end has been cut off, so nothing was added to it."""
+
+
 class Loaded(Struct, frozen=True):
     """All that a move usually reads. It comes in one statement, since each costs more than the rules do."""
 

@@ -1,39 +1,65 @@
 """The laws that need a store. Each checks a whole duel, in a temporary SQLite file."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from io import BytesIO
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from ...api import DuelLog
+from ...duels.audit.exported import audit_copy, read_copy
+from ...duels.audit.whole_store import audit_one
 from ...duels.decider.registry import registered
+from ...duels.formats.export import Export, Recipient
+from ...duels.formats.exporting import exported
+from ...duels.handlers import create, forking
+from ...duels.handlers.messages import Fork, Import, Sender
 from ...duels.notation.lines import write_line
+from ...duels.repository.repository import Repository
+from ...duels.upgrade import upgrade
 from ..generate.player import Player
 from ..playout import Playout
 from .general import Law
 
 _COST = 2_000
+_WHOLE = Export("jsonl", with_secrets=True).checked()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Repository]:
+    """Each time anew, so that what is read comes from the file and from no cache."""
+    repository = Repository(path, upgrade)
+    with closing(repository.store):
+        yield repository
 
 
 @contextmanager
 def _stored(duel: Playout) -> Iterator[tuple[Path, str]]:
-    """The store is closed again, so that what is read comes from the file and from no cache."""
     with registered(duel.ruleset), TemporaryDirectory() as folder:
-        with DuelLog(path := Path(folder, "laws.db")) as log:
-            stored = log.import_text(duel.text).id
+        with _opened(path := Path(folder, "laws.db")) as repository:
+            stored = create.import_file(repository, Sender(), "", Import(file=duel.text.encode())).id
         yield path, stored
 
 
+def _game(repository: Repository, duel: str, at: int | None = None) -> object:
+    with repository.reading(duel) as stream:
+        return stream.at(at).game
+
+
+def _copy(repository: Repository, duel: str) -> bytes:
+    return "".join(exported(repository, duel, _WHOLE, Recipient(), {})).encode()
+
+
 def _audit_passes(duel: Playout) -> str | None:
-    with _stored(duel) as (path, stored), DuelLog(path) as log:
-        if log.game(stored).state != duel.state:
+    with _stored(duel) as (path, stored), _opened(path) as repository:
+        if _game(repository, stored) != duel.state:
             return "The stored duel ends in another state than the one that was played."
-        copy = path.with_suffix(".jsonl")
-        copy.write_text(log.export(stored, "jsonl", seat="referee"), encoding="utf-8")
-        for report in (log.audit(stored), log.audit_file(copy)):
-            if not report.ok:
+        of_copy = audit_copy(read_copy(BytesIO(_copy(repository, stored))))
+        for report in (audit_one(repository.store, stored), of_copy):
+            if report.problems:
                 return f"Step {report.bad_step}: {report.problems[0].message}"
+            if not report.ok:
+                return report.reasons[0]
     return None
 
 
@@ -43,14 +69,13 @@ def _fork_leaves_parent(duel: Playout) -> str | None:
     player = Player(duel.ruleset, Random(at).choice, yields=False, rulings=False)
     then = [] if state.outcome else [write_line(player.choose(state))]
     with _stored(duel) as (path, stored):
-        with DuelLog(path) as log:
-            before = log.export(stored, "jsonl", with_secrets=True)
-            fork = log.fork(stored, at, then=then).id
-        with DuelLog(path) as log:
-            if log.game(fork, at=at).state != state:
+        with _opened(path) as repository:
+            before = _copy(repository, stored)
+            fork = forking.fork(repository, Sender(), stored, Fork(at=at, then=then)).id
+        with _opened(path) as repository:
+            if _game(repository, fork, at) != state:
                 return f"A fork at step {at} does not start from that step's state."
-            after = log.export(stored, "jsonl", with_secrets=True)
-            if after != before or log.game(stored).state != duel.state:
+            if _copy(repository, stored) != before or _game(repository, stored) != duel.state:
                 return f"The duel is not the same after a fork at step {at}."
     return None
 

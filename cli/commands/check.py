@@ -68,10 +68,9 @@ def check(
     json: Json = False,
 ) -> None:
     """Search for a duel that breaks the rules, or your claims about them."""
-    from ...checking import check
     from ...checking.check import most_examples
     from ...checking.targets import is_stored
-    from ...testing import ClaimWarning
+    from ...testing import ClaimWarning, check
     from ..render.check import failed, nothing_broken
 
     for given in filter(None, (Path(target), rules, *(invariants or ()))):

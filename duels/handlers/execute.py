@@ -20,7 +20,7 @@ from ..repository import saving
 from ..repository.codec import encode
 from ..repository.draft import Draft
 from ..repository.repository import Repository
-from ..repository.saving import Overtaken
+from ..repository.saving import Overtaken as Overtaken
 from ..repository.stream import Stream
 from .messages import Sender
 

@@ -3,7 +3,7 @@
 import pytest
 
 from duellog import DuelLog, Game, MalformedInput
-from duellog.checking import check
+from duellog.testing import check
 from support.added import move
 from support.duels import EXAMPLES
 from support.refusals import refusal

@@ -7,11 +7,11 @@ from importlib import import_module
 import pytest
 
 from duellog import DuelLog, Event, Fighter, Game, RuleSetError, get_ruleset, variant
-from duellog.checking import check
 from duellog.duels.decider.fingerprint import fingerprint
 from duellog.duels.decider.registry import registered
 from duellog.events import ValueSet
 from duellog.events.heroic import MomentumKept
+from duellog.testing import check
 from support.added import HOUSE, move
 from support.duels import OPENING, PAIRS, play_on
 from support.refusals import refusal

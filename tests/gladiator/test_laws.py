@@ -5,12 +5,12 @@ from random import Random
 import msgspec
 import pytest
 
-from duellog.checking import check
 from duellog.checking.generate.player import Player
 from duellog.commands.questions import MoveQuestion
 from duellog.events import gladiator as events
 from duellog.events.inputs import End, Set
 from duellog.rulesets.gladiator import RULESET
+from duellog.testing import check
 from support.gladiator import NAMES, duel
 
 

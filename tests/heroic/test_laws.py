@@ -4,13 +4,13 @@ from random import Random
 
 import pytest
 
-from duellog.checking import check
 from duellog.commands.decide import decide
 from duellog.errors import Refusal
 from duellog.events import heroic as events
 from duellog.events.common import SecretEvent
 from duellog.events.inputs import Move, Roll
 from duellog.rulesets.heroic import RULESET
+from duellog.testing import check
 from support.heroic import duel, fighter, opened
 from support.refusals import refusal, sees
 

@@ -13,6 +13,7 @@ from duellog.checking.targets import start_of
 from duellog.cli.render.telling import differences
 from duellog.store import facts
 from support.duels import OPENING, start
+from support.stores import Database
 
 LASTING = ["referee: bot Koll greedy", "referee: commit", "referee: reveal"]
 
@@ -52,8 +53,8 @@ def test_an_upgrade_unmarks_what_an_older_release_marked(tmp_path):
         undone_past(log, "referee: commit")
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("UPDATE step_facts SET undone = 1 WHERE step = 6")
-    with DuelLog(path) as log, repository_of(log).store.writing() as tx:
-        facts.unmark_lasting(tx)
+    (older := Database("sqlite", tmp_path, "old")).downgrade(2)
+    older.open().close()
     with closing(sqlite3.connect(path)) as db:
         assert db.execute("SELECT DISTINCT step FROM event_rows WHERE undone").fetchall() == [(5,)]
 

@@ -7,7 +7,7 @@ import pytest
 from duellog import Conflict, NotFound, StoreError
 from duellog.store import log as steps
 from duellog.store import orders, tables, tokens
-from duellog.store.append import append
+from duellog.store.append import append as append_records
 from duellog.store.record import NO_HASH, new_record, now
 from support.refusals import refusal
 from support.stores import KINDS, Database, example, fill, live, notes, pad, play, problems
@@ -29,7 +29,7 @@ def chain(duel, count, after=None):
 def test_records_come_back_byte_for_byte(database, count):
     records = chain("duel", count)
     with database.store() as store, store.writing("duel") as tx:
-        append(tx, "duel", None, records)
+        append_records(tx, "duel", None, records)
     with database.store() as store, store.reading() as tx:
         assert steps.read(tx, "duel") == records
         assert steps.read(tx, "duel", 1, 2) == records[1:3]
@@ -43,7 +43,7 @@ def test_an_append_names_the_step_that_it_expects(database):
 
         def append(duel, expected, new):
             with store.writing(duel) as tx:
-                append(tx, duel, expected, new)
+                append_records(tx, duel, expected, new)
 
         append("duel", None, records[:2])
         assert "is at step 1" in refusal(Conflict, append, "duel", None, records)
@@ -59,7 +59,7 @@ def test_an_append_names_the_step_that_it_expects(database):
 def test_an_interrupted_transaction_stores_nothing_and_frees_its_locks(database, interruption):
     with database.store(patience=5) as store, database.store(patience=5) as other:
         with pytest.raises(interruption), store.writing("duel") as tx:
-            append(tx, "duel", None, chain("duel", 20))
+            append_records(tx, "duel", None, chain("duel", 20))
             raise interruption
         for each in (store, other):
             with each.writing("duel") as tx:

@@ -1,4 +1,4 @@
-"""Writes that are overtaken between deciding and saving."""
+"""Writes that are overtaken between deciding and saving. A single line is decided under the lock."""
 
 import pytest
 
@@ -17,27 +17,27 @@ def duel(log):
 def test_a_move_is_decided_again_on_what_overtook_it(log, duel, monkeypatch):
     overtake(monkeypatch, lambda: log.do(duel, "Fell Beast: yield"))
     with pytest.raises(OutOfTurn, match="over"):
-        log.do(duel, "Koll: attack")
+        log.do(duel, "Koll: say Have at you!", "Koll: attack")
     assert lines_of(log, duel)[5:] == ["Fell Beast: yield"]
 
 
 def test_one_that_is_always_overtaken_lands_all_the_same(log, duel, monkeypatch):
     overtake(monkeypatch, lambda: log.do(duel, "referee: note rival"), times=1_000)
-    log.do(duel, "referee: note ours")
+    log.do(duel, "Koll: say Mine.", "referee: note ours")
     assert notes(log, duel)[-1] == "ours" and len(notes(log, duel)) < 20 and problems(log) == []
 
 
 def test_orders_that_overtake_a_move_answer_it(log, duel, monkeypatch):
     overtake(monkeypatch, lambda: log.do(duel, "Fell Beast: orders avoid"))
-    log.do(duel, "Koll: attack @ 15")
+    log.do(duel, "Koll: attack", "Koll: roll 15")
     assert lines_of(log, duel)[-1] == "Fell Beast: avoid"
 
 
 @pytest.mark.parametrize("line", ["referee: note once", "Koll: orders block", "Koll: say Once."])
 def test_a_retry_that_overtakes_its_original_is_stored_once(database, log, duel, monkeypatch, line):
     dumps = []
-    overtake(monkeypatch, lambda: (log.do(duel, line, key="k"), dumps.append(database.dump())))
-    log.do(duel, line, key="k")
+    overtake(monkeypatch, lambda: (log.do(duel, line, line, key="k"), dumps.append(database.dump())))
+    log.do(duel, line, line, key="k")
     assert [database.dump()] == dumps
 
 

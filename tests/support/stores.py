@@ -16,7 +16,7 @@ from duellog.duels.handlers import submit
 from duellog.duels.handlers.execute import UnitOfWork
 from duellog.duels.handlers.messages import Inputs, Sender
 from duellog.duels.repository.allowance import Allowance, LinkLimits
-from duellog.store import checksums, notifications, repairs, tables, tokens
+from duellog.store import checksums, notifications, repairs, simulated, tables, tokens
 from duellog.store import log as steps
 from duellog.store.database import Store
 from duellog.store.open_database import OpenDatabase
@@ -234,6 +234,8 @@ def fill(log):
         checksums.keep(tx, tables.seed_owners, cards, "c" * 64, 0)
         checksums.keep(tx, tables.holdings, cards, duel, "c" * 64, 0, 0, 0)
         repairs.keep_repair(tx, cards, "nothing was wrong.")
+        # It counts only for a duel of format 1.
+        simulated.add(tx, cards)
         Allowance((duel, "Koll"), LinkLimits()).charge(tx, 10, fork)
         # No service has this scheme, so nothing is ever sent to it.
         notifications.add(tx, notifications.Stored("0a1b2c3d", duel, "Koll", "nothing://secret", 1, 3, 2**47))

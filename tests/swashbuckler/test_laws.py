@@ -2,9 +2,9 @@
 
 from random import Random
 
-from duellog.checking import check
 from duellog.events.common import SecretEvent
 from duellog.rulesets.swashbuckler import RULESET
+from duellog.testing import check
 from support.table import Table
 
 

@@ -3,8 +3,7 @@ import re
 import pytest
 
 from duellog import DuelLog, MalformedInput, NotFound
-from duellog.checking import check
-from duellog.testing import state_invariant, step_invariant
+from duellog.testing import check, state_invariant, step_invariant
 from support.cli import ok, run
 from support.duels import EXAMPLES, PAIRS
 from support.refusals import refusal

@@ -6,12 +6,15 @@ from itertools import count
 import pytest
 from msgspec.structs import replace as changed
 
-from duellog import DuelLog, MoveQuestion, get_ruleset
-from duellog.checking import check
+from duellog import MoveQuestion, get_ruleset
 from duellog.checking.laws import general
 from duellog.checking.laws.general import LAWS
 from duellog.checking.laws.stored import STORED_LAWS
 from duellog.duels.audit import rederive
+from duellog.duels.handlers import forking
+from duellog.duels.handlers.messages import Inputs
+from duellog.duels.handlers.submit import submit
+from duellog.testing import check
 
 FAULTS = {}
 
@@ -122,7 +125,10 @@ def remembers(brawl, monkeypatch):
 
 @breaks("a fork never changes its parent")
 def forks_in_place(brawl, monkeypatch):
-    monkeypatch.setattr(DuelLog, "fork", lambda log, duel, at, **_: log.do(duel, f"referee: undo {at}"))
+    def fork(repository, sender, duel, asked):
+        return submit(repository, sender, duel, Inputs(lines=[f"referee: undo {asked.at}"])).position
+
+    monkeypatch.setattr(forking, "fork", fork)
     return brawl.RULESET
 
 

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from duellog import DuelLog, IllegalMove, MalformedInput
-from duellog.checking import check
 from duellog.duels.decider.registry import registered
+from duellog.testing import check
 from support.cli import ok, run
 from support.duels import EXAMPLES
 from support.refusals import refusal

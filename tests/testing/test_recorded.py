@@ -5,9 +5,8 @@ from dataclasses import replace
 import pytest
 
 from duellog import DuelLog, Forbidden, IllegalMove, MalformedInput, NotFound
-from duellog.checking import check
 from duellog.duels.decider.registry import registered
-from duellog.testing import sometimes, state_invariant, step_invariant
+from duellog.testing import check, sometimes, state_invariant, step_invariant
 from support.cli import ok, run
 from support.duels import EXAMPLES
 from support.refusals import refusal

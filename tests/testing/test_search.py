@@ -10,7 +10,6 @@ import pytest
 from msgspec.structs import replace as changed
 
 from duellog import DuelLog, Game, MalformedInput, MoveQuestion, get_ruleset
-from duellog.checking import check
 from duellog.checking.generate.player import Player
 from duellog.checking.laws.enforce import open_duel, reproduce
 from duellog.checking.search import archive, state_count
@@ -22,7 +21,7 @@ from duellog.checking.shrink.shrinker import Shrinker
 from duellog.checking.targets import case_of
 from duellog.duels.decider.registry import registered
 from duellog.events.common import ValueSet
-from duellog.testing import ClaimWarning, Transition, sometimes, state_invariant, step_invariant
+from duellog.testing import ClaimWarning, Transition, check, sometimes, state_invariant, step_invariant
 from support.cli import ok, run
 from support.duels import EXAMPLES
 from support.refusals import refusal
