@@ -82,7 +82,7 @@ def test_lines_that_differ_only_in_what_was_undone_do_not_part(log, stored_koll)
 
 def test_a_check_starts_from_steps_that_an_undo_brought_back(log):
     duel = log.do(start(log, dice="table"), *OPENING, "referee: undo 1", "referee: undo 4").id
-    assert len(start_of(duel, None, None, log).opening) == len(OPENING)
+    assert len(start_of(duel, None, None, repository_of(log)).opening) == len(OPENING)
 
 
 @pytest.fixture

@@ -28,9 +28,9 @@ def test_one_that_is_always_overtaken_lands_all_the_same(log, duel, monkeypatch)
 
 
 def test_orders_that_overtake_a_move_answer_it(log, duel, monkeypatch):
-    overtake(monkeypatch, lambda: log.do(duel, "Fell Beast: orders avoid"))
-    log.do(duel, "Koll: attack", "Koll: roll 15")
-    assert lines_of(log, duel)[-1] == "Fell Beast: avoid"
+    overtake(monkeypatch, lambda: log.do(duel, "Fell Beast: orders sidestep"))
+    log.do(duel, "Koll: attack", "Koll: roll 19")
+    assert lines_of(log, duel)[-1] == "Fell Beast: sidestep"
 
 
 @pytest.mark.parametrize("line", ["referee: note once", "Koll: orders block", "Koll: say Once."])
