@@ -63,10 +63,10 @@ from .store.url import is_file_name
 # Analysis and Hypothesis are imported on first use, so that the other commands start without them.
 if TYPE_CHECKING:
     from .analysis.sweep.grid import File
-    from .testing.audit import Auditor
-    from .testing.laws.claims import Claims
-    from .testing.report import Report
-    from .testing.targets import Target
+    from .checking.audit import Auditor
+    from .checking.laws.claims import Claims
+    from .checking.report import Report
+    from .checking.targets import Target
 
     with_log = staticmethod
 else:
@@ -656,11 +656,32 @@ class DuelLog:
         keep: bool = True,
         workers: int | None = 1,
     ) -> "Report":
-        """`duellog.testing.check`. Called on a log, it also takes one of that log's duels."""
-        given = dict(locals())
-        from .testing.check import check
+        """Search for a duel that breaks a law, the rule set's invariants or yours, and shrink the first.
 
-        return check(**given)
+        `invariants` may name Python files. It ends after `examples` random duels, each with its share of
+        `guided` play, or after `seconds`; with only `seconds`, it uses them all. `vary_rules` draws the house
+        rules that are not given, and `rulings` lets a referee interfere. Called on a log, or given one, it
+        also takes one of that log's duels, and `at` is the step to go on from. `keep` saves a failure, and
+        tries those that were saved first. `workers` is a number of processes, or None for one a core.
+        `progress` is told how many duels are done.
+        """
+        from .checking.check import Check, check
+
+        asked = Check(
+            target=target,
+            rules=rules,
+            invariants=invariants,
+            examples=examples,
+            seconds=seconds,
+            seed=seed,
+            vary_rules=vary_rules,
+            rulings=rulings,
+            at=at,
+            guided=guided,
+            keep=keep,
+            workers=workers,
+        )
+        return check(asked, log._repository if log else None, progress)
 
     # Odds, reviews, sweeps and bots.
 
@@ -811,7 +832,7 @@ def _played_on(repository: Repository, made: Position) -> Position:
 
 
 def _auditor(invariants: "Claims", seat: str = REFEREE) -> "Auditor":
-    from .testing.audit import Auditor
+    from .checking.audit import Auditor
 
     return Auditor(invariants, seat)
 

@@ -23,9 +23,9 @@ import psutil
 from false_claims import CLAIMS
 from planted_faults import FAULTS
 
+from duellog.checking.shrink.shrinker import Shrinker
 from duellog.commands.invariants import first_broken
 from duellog.testing import check, step_invariant
-from duellog.testing.shrink.shrinker import Shrinker
 
 MANY = 10**9
 
