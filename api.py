@@ -1,8 +1,9 @@
 """DuelLog, the one facade. Each method calls a handler or a query, and the doors call nothing else."""
 
 import builtins
+import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 from msgspec.structs import asdict, replace
 
 from .analysis.reports.results import Odds, Progress, Review, Sweep
-from .analysis.seated_bots import play_seats, played_on, submit_and_play
+from .analysis.seated_bots import SeatedBots, played_on, submit_and_play
 from .duels.audit import whole_store
 from .duels.audit.exported import audit_copy, read_copy
 from .duels.audit.report import Audit, Verdict, worst
@@ -20,21 +21,28 @@ from .duels.audit.whole_store import WHOLE_STORE
 from .duels.decider.registry import get_ruleset, ruleset_names
 from .duels.formats import export, posts
 from .duels.formats.browsing import OpenFile
-from .duels.formats.export import Export, Recipient
+from .duels.formats.export import Export, Recipient, read_format
 from .duels.formats.exporting import exported, spooled, to_chart
+from .duels.formats.html import static_files, verify_page
 from .duels.game import Game
 from .duels.handlers import amending, commenting, create, entering, forking, messages, naming, submit
 from .duels.handlers.amending import Amendment
+from .duels.handlers.execute import execute_together
+from .duels.handlers.import_jsonl import WouldExtend
 from .duels.handlers.messages import Inputs, Message, Receipt, Sender
+from .duels.links.extent import Extent
+from .duels.links.links import Links
+from .duels.links.tokens import THE_OWNER, Holder, Unauthorized, digest
 from .duels.notation.reference import Rules, rules_of
 from .duels.notation.roster import Entrant, readings
 from .duels.notation.text import opened, storable
 from .duels.notifying import addresses
 from .duels.notifying.addresses import PAUSED, Address
+from .duels.notifying.receiver import names_a_file
 from .duels.queries import position, stats
 from .duels.queries.comments import Comment
 from .duels.queries.diff import Branch, Diff, diff
-from .duels.queries.fighters import StoredFighter, stored_fighters
+from .duels.queries.fighters import StoredFighter, place_of, stored_fighters
 from .duels.queries.left_out import left_out
 from .duels.queries.position import Choice, Position, Sheets, asked_in_words, labels
 from .duels.queries.replay import Step, marks, replay
@@ -42,6 +50,7 @@ from .duels.queries.roster import FROM, Roster, TwoFighters, with_dice
 from .duels.queries.rows import rows
 from .duels.queries.stats import Stats
 from .duels.repository import lookup
+from .duels.repository.allowance import Allowance, LinkLimits, OverLimit
 from .duels.repository.lookup import Listing
 from .duels.repository.orders import Orders
 from .duels.repository.rebuild import Rebuilt
@@ -49,15 +58,17 @@ from .duels.repository.repository import Repository, existing_store
 from .duels.repository.stream import PAGE
 from .duels.secrecy.holdings import PRIVATE, marked
 from .duels.secrecy.seat_view import SeatView, host_seat, read_seat
-from .duels.subscriptions.follow import Recorded, follow
+from .duels.subscriptions.follow import Follower, Recorded, follow
 from .duels.subscriptions.projection import Projection, project
+from .duels.subscriptions.tail import Tail
 from .duels.upgrade import upgrade
 from .errors import DuellogError, NotFound, placed, quote
 from .events.inputs import REFEREE, SPECTATOR
 from .statblocks.readings import Reading
-from .store import log
+from .store import comments, log
 from .store.backup import Backup, back_up
 from .store.record import now
+from .store.sqlite import SQLite
 from .store.url import is_file_name
 
 # Analysis and Hypothesis are imported on first use, so that the other commands start without them.
@@ -67,6 +78,7 @@ if TYPE_CHECKING:
     from .checking.laws.claims import Claims
     from .checking.report import Report
     from .checking.targets import Target
+    from .duels.notifying.delivery import Announcer
 
     with_log = staticmethod
 else:
@@ -84,8 +96,10 @@ __all__ = [
     "PAGE",
     "PAUSED",
     "PRIVATE",
+    "THE_OWNER",
     "WHOLE_STORE",
     "Address",
+    "Allowance",
     "Amended",
     "Amendment",
     "Audit",
@@ -95,12 +109,21 @@ __all__ = [
     "Diff",
     "DuelLog",
     "Export",
+    "Extent",
+    "Follower",
+    "Holder",
     "Inputs",
+    "LinkLimits",
+    "Links",
     "Listing",
     "OpenFile",
     "Orders",
+    "OverLimit",
     "Position",
     "Projection",
+    "Reading",
+    "Receipt",
+    "Recipient",
     "Recorded",
     "Roster",
     "Rules",
@@ -109,17 +132,27 @@ __all__ = [
     "Stats",
     "Step",
     "StoredFighter",
+    "Tail",
     "TwoFighters",
+    "Unauthorized",
     "Verdict",
+    "WouldExtend",
     "asked_in_words",
+    "digest",
     "existing_store",
     "is_file_name",
     "labels",
     "marks",
+    "messages",
+    "names_a_file",
     "now",
+    "place_of",
+    "read_format",
     "read_seat",
     "set_up_of",
     "spooled",
+    "static_files",
+    "verify_page",
     "with_dice",
     "worst",
 ]
@@ -167,7 +200,8 @@ class DuelLog:
         An older store is upgraded first, and `progress` is told how far each pass of that has come.
         """
         self._repository = Repository(db, upgrade, progress)
-        self.roster = Roster(self._repository)
+        self.roster, self.bots = Roster(self._repository), SeatedBots(self._repository)
+        self.tail = Tail(self._repository.store)
 
     def close(self) -> None:
         self._repository.store.close()
@@ -293,7 +327,7 @@ class DuelLog:
         listing = self.send(asked := messages.Archive(archived=archived), duel)
         # A bot may have been awaited all the while. One that cannot go on says so at the next move.
         with suppress(DuellogError):
-            if not archived and play_seats(self._repository, listing.id):
+            if not archived and self.bots.play(listing.id):
                 return self.send(asked, listing.id)
         return listing
 
@@ -405,10 +439,16 @@ class DuelLog:
         positions: bool = False,
     ) -> builtins.list[Step]:
         """The story of steps `first` to `last`; with `positions`, each has the position after it."""
+        return [*self.steps(duel, first, last, seat, positions)]
+
+    def steps(
+        self, duel: str, first: int, last: int | None, seat: str | None, positions: bool
+    ) -> Generator[Step, None, None]:
+        """`replay`, for duellog's own doors. It holds a transaction until it ends or is closed."""
         with self._repository.reading(duel) as stream:
-            return [
-                *replay(SeatView.of_host(stream, seat), *stream.check_range(first, last), positions=positions)
-            ]
+            yield from replay(
+                SeatView.of_host(stream, seat), *stream.check_range(first, last), positions=positions
+            )
 
     def step_range(self, duel: str, first: int, last: int | None) -> tuple[str, int, int]:
         """The duel's id, and the first and last steps that `replay` would tell."""
@@ -552,7 +592,7 @@ class DuelLog:
 
     def follow(self, after: int = 0, *, wait: bool = False) -> Iterator[Recorded]:
         """Every record numbered above `after`, once and in order. With `wait` it never ends."""
-        return follow(self._repository.store, after, wait)
+        return follow(self._repository.store, self.tail, after, wait)
 
     def project(
         self,
@@ -562,7 +602,7 @@ class DuelLog:
         progress: Callable[[int, int], object] | None = None,
     ) -> int:
         """Run a projection from its checkpoint until it has caught up, and return the number reached."""
-        return project(self._repository.store, projection, wait, progress)
+        return project(self._repository.store, self.tail, projection, wait, progress)
 
     def rows(self, duel: str | None = None, *, ruleset: str | None = None) -> Iterator[dict[str, Any]]:
         """A flat row for each event that a duel recorded, or that any did, which `pandas.DataFrame` takes."""
@@ -585,9 +625,72 @@ class DuelLog:
 
     def announce(self, *, wait: bool = False) -> int:
         """Send what is due, as a server does, and count the messages. With `wait` it never ends."""
+        return self.announcer().run(wait=wait)
+
+    def announcer(self) -> "Announcer":
+        """`announce`, for a door that must be able to stop it."""
         from .duels.notifying.delivery import Announcer
 
-        return Announcer(self._repository).run(wait=wait)
+        return Announcer(self._repository, self.tail)
+
+    # What only a server asks.
+
+    @property
+    def address(self) -> str:
+        """What another process opens the same store by. It may hold a password."""
+        return self._repository.store.backend.address
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the store is a file, which has one writer at a time and is read with no round trip."""
+        return isinstance(self._repository.store.backend, SQLite)
+
+    def check_readable(self) -> None:
+        with self._repository.store.reading() as tx:
+            log.ids(tx, 1)
+
+    def links(self, owners_token: str | None = None) -> Links:
+        """The links that are handed out. Where `owners_token` is given, it is the owner's only one."""
+        return Links(self._repository, owners_token)
+
+    def send_together(
+        self, moves: Iterable[tuple[Inputs, str, Sender]]
+    ) -> Callable[[], builtins.list[Receipt | None]]:
+        """Decides these now, and returns a function that commits them. It gives None for any to `send` alone."""
+        requests = [(sender, partial(submit.decide, duel, asked)) for asked, duel, sender in moves]
+        return execute_together(self._repository, requests)
+
+    def listing(self, duel: str) -> Listing:
+        with self._repository.store.reading() as tx:
+            return lookup.listing_of(tx, lookup.resolve(tx, duel))
+
+    def host_seat(self, duel: str) -> str:
+        """The seat that `show` takes if it is given none."""
+        with self._repository.reading(duel) as stream:
+            return SeatView.of_host(stream, None).seat
+
+    def edition(self, duel: str, seat: str) -> object:
+        """Equal for as long as this seat sees the same steps of this duel."""
+        with self._repository.reading(duel) as stream:
+            return stream.head.hash, *sorted(SeatView(stream, seat).published.items())
+
+    def latest_comment(self, duel: str, seat: str) -> str:
+        """An id that changes whenever the comments do, as far as this seat may know."""
+        with self._repository.store.reading() as tx:
+            return comments.latest(tx, duel, private_too=seat == REFEREE)
+
+    def follower(self) -> Follower:
+        """`follow`, a page at a time."""
+        return Follower(self._repository.store)
+
+    def audit_page(self, limit: int, after: str) -> tuple[builtins.list[Audit], str | None]:
+        """Part of `audit_all`, with the id that the next page comes after."""
+        return whole_store.audit_page(self._repository.store, limit, storable(after))
+
+    @staticmethod
+    def audit_text(text: bytes, head: str | None) -> Audit:
+        """`audit_file`, from a file's contents."""
+        return audit_copy(read_copy(io.BytesIO(text)), head)
 
     # Audits, checks, and looking after the store.
 

@@ -18,6 +18,10 @@ class StoreError(DuellogError):
     """The database cannot be opened, read or written."""
 
 
+class Outage(StoreError):
+    """The database itself has failed, or is busy, so the same request may work later."""
+
+
 class Damaged(StoreError):
     """A duel's steps are not as they were written. Any of its seats may be told."""
 

@@ -91,7 +91,7 @@ class Processes:
 
         return result
 
-    def call(self, work: Callable[[], Result], seconds: float) -> Result:
+    def call(self, work: Callable[[], Result], seconds: float | None) -> Result:
         """If it takes longer, this kills the workers and raises TimeoutError."""
         try:
             with _deaths_reported():

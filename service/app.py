@@ -1,9 +1,5 @@
 """Wires the service together."""
 
-import asyncio
-import threading
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from functools import cache
 from hashlib import sha256
 from typing import Any
@@ -12,15 +8,15 @@ from litestar import Litestar, Request, Response, Router, get
 from litestar.datastructures import State
 from litestar.params import FromPath
 
-from ..duels.formats.html import static_files, verify_page
-from ..duels.notifying.delivery import Announcer
+from ..api import static_files, verify_page
 from ..errors import NotFound
 from ..events import limits
 from . import problems
-from .auth import Service, admit
+from .auth import admit
 from .openapi import document
 from .routes import analysis, following, notifying, reading, store, studying, writing
 from .schemas import Health
+from .service import Service
 
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
@@ -62,7 +58,8 @@ async def static(request: Request[Any, Any, Any], name: FromPath[str]) -> Respon
 async def health(request: Request[Any, Any, Any]) -> Health:
     """Whether the store can be read. It needs no token."""
     service: Service = request.app.state.service
-    return Health(ok=await service.run.glance(service.access.is_readable))
+    await service.scheduler.glance(service.log.check_readable)
+    return Health(ok=True)
 
 
 def _routes() -> list[Any]:
@@ -82,30 +79,14 @@ def _document() -> bytes:
 @get("/api/openapi.json", include_in_schema=False)
 async def openapi(request: Request[Any, Any, Any]) -> Response[bytes]:
     service: Service = request.app.state.service
-    return Response(await service.run.long.in_turn("anybody", _document), media_type="application/json")
+    return Response(await service.scheduler.reads.run("anybody", _document), media_type="application/json")
 
 
 def app_of(service: Service) -> Litestar:
-    @asynccontextmanager
-    async def running(_: Litestar) -> AsyncIterator[None]:
-        watching = asyncio.create_task(service.feeds.watch())
-        service.seats.start()
-        announcer = Announcer(service.repository)
-        threading.Thread(target=announcer.run, kwargs={"wait": True}, daemon=True).start()
-        try:
-            yield
-        finally:
-            watching.cancel()
-            service.seats.stop()
-            announcer.stop()
-            service.analysis.close()
-            service.bots.close()
-            service.run.close()
-
     return Litestar(
         [page, verify, static, openapi, *_routes()],
         state=State({"service": service}, deep_copy=False),
-        lifespan=[running],
+        lifespan=[lambda _: service.running()],
         exception_handlers={Exception: problems.respond},
         request_max_body_size=limits.FILE_BYTES,
         openapi_config=None,

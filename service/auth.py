@@ -5,60 +5,25 @@ from collections.abc import Callable, Hashable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Annotated, Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 
 from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 from litestar.params import QueryParameter
 
-from ..api import DuelLog, repository_of
-from ..duels.handlers.messages import Message, Sender
-from ..duels.links.links import Access
-from ..duels.links.tokens import OWNER, THE_OWNER, Holder, Unauthorized
-from ..duels.repository.allowance import Allowance, LinkLimits
+from ..api import THE_OWNER, Allowance, Extent, Holder, Sender, Unauthorized, messages, read_seat
 from ..errors import Forbidden, MalformedInput, nearest, quote
 from ..events.inputs import REFEREE, SPECTATOR
-from ..store.sqlite import SQLite
-from .bots import Seats
-from .executors import Executors
-from .feed import Feeds
-from .group_commit import GroupCommit
-from .jobs import JobQueue
-from .usage import Usage
+from . import costs
+from .analyses import QUEUE_EACH
+from .service import Service
 
 #: A route's `opt` may ask for more than a seat in its duel.
-OWNER_ONLY, REFEREE_ONLY, PLAYERS_ONLY = ({"needs": who} for who in (OWNER, REFEREE, "player"))
+OWNER_ONLY, REFEREE_ONLY, PLAYERS_ONLY = ({"needs": who} for who in ("owner", REFEREE, "player"))
 MOST_TOKENS = 100
 P = ParamSpec("P")
 T = TypeVar("T")
-
-At = Annotated[int | None, QueryParameter(description="The step; left out, the last.")]
-As = Annotated[
-    str | None,
-    QueryParameter(name="as", description="A fighter, `spectator` or `referee`; left out, the token's seat."),
-]
-Limit = Annotated[int, QueryParameter(ge=1, le=1000, description="The most that one page holds.")]
-After = Annotated[str | None, QueryParameter(description="The `next` of the page before.")]
-
-
-class Service:
-    """The parts of one server. `owners_digest` is set where it was given the owner's token."""
-
-    def __init__(self, log: DuelLog, url: str | None, owners_digest: str | None, limits: LinkLimits) -> None:
-        self.log, self.url, self.limits = log, url, limits
-        self.repository, self.usage = repository_of(log), Usage()
-        #: What worker processes open the store by.
-        self.db = self.repository.store.backend.address
-        self.access = Access(self.repository, owners_digest)
-        local = isinstance(self.access.store.backend, SQLite)
-        self.run = Executors(networked=not local)
-        self.commits = GroupCommit(self.repository, self.run, shared=local)
-        self.feeds = Feeds(self.access, self.run)
-        self.analysis = JobQueue("Too much analysis is waiting already.")
-        # A bot's move is play, so it has a process of its own and never waits for analysis.
-        self.bots = JobQueue("Too many bots are waiting to move already.")
-        self.seats = Seats(self.repository, self.db, self.run, self.commits, limits)
 
 
 @dataclass(frozen=True)
@@ -70,45 +35,77 @@ class Caller:
     holders: list[Holder]
     duel: str
     seat: str
-    #: Whose turns it takes on the server's threads. None for the owner.
+    #: Whose turns it takes in the server's queues. None for the owner.
     asker: Hashable | None
     allowance: Allowance | None
     #: The one of `tokens` that gave the seat.
     token: str
+    extent: Extent
 
-    async def read(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self.service.run.read(self.asker, partial(work, *args, **kwargs))
+    async def read(self, cost: float, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """`work` may run in another process, so it must be picklable unless it costs nothing."""
+        return await self.service.scheduler.for_reading(cost).run(self.asker, partial(work, *args, **kwargs))
 
-    async def read_long(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self.service.run.long.in_turn(self.asker, partial(work, *args, **kwargs))
+    async def write(self, cost: float, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self.service.scheduler.for_writing(cost).run(self.asker, partial(work, *args, **kwargs))
 
-    async def write(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self.service.run.long_play.in_turn(self.asker, partial(work, *args, **kwargs))
+    async def family_cost(self) -> float:
+        return costs.A_LINE * await self.read(0, self.service.links.family_size, self.duel)
+
+    @property
+    def analyses(self) -> int:
+        """How many of theirs may be under way or waiting."""
+        return self.allowance.limits.analyses if self.allowance else QUEUE_EACH
 
     def sender(self, seat: str | None = None) -> Sender:
         return Sender(self.seat or None, seat, allowance=self.allowance)
 
-    async def send(self, message: Message[T], seat: str | None = None) -> T:
-        return await self.write(self.service.log.send, message, self.duel, self.sender(seat))
+    async def send(self, message: messages.Message[T], sender: Sender | None = None) -> T:
+        service, sender = self.service, sender or self.sender()
+        cost, scheduler = (
+            costs.of_message(message, self.extent, limited=bool(self.allowance)),
+            service.scheduler,
+        )
+        # A link's limit on steps keeps the move brief, whatever the dice do.
+        may_share = isinstance(message, messages.Inputs) and self.allowance and scheduler.is_instant(cost)
+        if may_share and (
+            receipt := await service.commits.send(
+                self.asker, (cast(messages.Inputs, message), self.duel, sender)
+            )
+        ):
+            return cast(T, receipt)
+        is_play = isinstance(message, messages.Inputs | messages.Amend)
+        lane = scheduler.for_playing(cost, self.extent.guest) if is_play else scheduler.for_writing(cost)
+        return await lane.run(self.asker, partial(service.log.send, message, self.duel, sender))
 
     async def looking_as(self, typed: str | None) -> str:
         """The referee may look from any seat, and anybody as a spectator."""
         if typed is None and self.asker is None:
             # The owner may be playing a bot.
-            return await self.read(self.service.access.host_seat, self.duel)
+            return await self.read(costs.now(self.extent), self.service.log.host_seat, self.duel)
         if typed is None or typed == self.seat:
             return self.seat
-        seat = await self.read(self.service.access.seat_named, self.duel, typed)
+        seat = read_seat(typed, (await self.read(0, self.service.log.listing, self.duel)).fighters)
         if self.seat != REFEREE and seat not in (self.seat, SPECTATOR):
             raise Forbidden(f"This token sees the duel as {self.seat}, not as {seat}.")
         return seat
 
-    async def look(
-        self, query: Callable[..., T], seat: str | None, *, long: bool = False, **options: Any
-    ) -> T:
+    async def look(self, cost: float, query: Callable[..., T], seat: str | None, **options: Any) -> T:
         """Ask one of `DuelLog`'s questions about this duel, from a seat that the token allows."""
-        executor = self.read_long if long else self.read
-        return await executor(query, self.service.log, self.duel, seat=await self.looking_as(seat), **options)
+        return await self.read(
+            cost, query, self.service.log, self.duel, seat=await self.looking_as(seat), **options
+        )
+
+    async def analyse(self, key: Hashable | None, work: Callable[[], object]) -> bytes:
+        return await self.service.analyses.run(
+            self.service.scheduler.analysis, self.asker, self.analyses, key, work
+        )
+
+    async def analyse_duel(self, query: Callable[..., object], duel: str, seat: str, **options: Any) -> bytes:
+        """One of `DuelLog`'s analyses, as JSON. It is kept for as long as this seat sees the same."""
+        log, cost = self.service.log, costs.now(self.extent) if duel == self.duel else costs.LONG
+        key = query, await self.read(cost, log.edition, duel, seat), seat, *options.values()
+        return await self.analyse(key, partial(query, log, duel, seat=seat, **options))
 
 
 Call = Request[Caller, Any, Any]
@@ -144,7 +141,7 @@ def _checking_again(receive: Any, service: Service, token: str) -> Any:
     async def checking() -> Any:
         message = await receive()
         if message.get("body") is not None and not message.get("more_body") and waited.is_set():
-            await service.run.glance(service.access.admit, [token], None)
+            await service.scheduler.glance(partial(service.links.admit, [token], None))
         return message
 
     return checking
@@ -153,15 +150,14 @@ def _checking_again(receive: Any, service: Service, token: str) -> Any:
 async def admit(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler) -> None:
     service: Service = connection.app.state.service
     tokens = _tokens(connection)
-    found = await service.run.glance(service.access.admit, tokens, connection.path_params.get("duel"))
-    holders, seat, allowance = (
-        found.holders,
-        found.seat,
-        found.account and Allowance(found.account, service.limits),
+    found = await service.scheduler.glance(
+        partial(service.links.admit, tokens, connection.path_params.get("duel"))
     )
+    holders, seat = found.holders, found.seat
+    allowance = found.account and Allowance(found.account, service.limits)
     asker = found.account or (None if found.opener == THE_OWNER else found.opener)
     connection.scope["user"] = Caller(
-        service, tokens, holders, found.duel, seat, asker, allowance, found.token
+        service, tokens, holders, found.duel, seat, asker, allowance, found.token, found.extent
     )
     if allowance:
         held: ExitStack = connection.scope["state"]["held"]
@@ -170,7 +166,7 @@ async def admit(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRou
     if connection.scope.get("method") == "POST":
         connection.receive = _checking_again(connection.receive, service, found.token)
     needs = handler.opt.get("needs")
-    if needs == OWNER and holders[0] != THE_OWNER:
+    if needs == "owner" and holders[0] != THE_OWNER:
         raise Forbidden("Only the owner may do that.", "duellog serve gives the owner's link when it starts.")
     if needs == REFEREE and seat != REFEREE:
         raise Forbidden("Only the referee may do that.")

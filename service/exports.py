@@ -1,18 +1,18 @@
-"""What a download is called, and the charts that it carries."""
+"""What a download is called."""
 
 import re
 import unicodedata
 from urllib.parse import quote
 
-from ..api import DuelLog
+from ..api import Listing
 
 _LONGEST_NAME = 60
 
 
-def chart_of(db: str, duel: str, seat: str) -> object:
-    """It runs in the analysis process."""
-    with DuelLog(db) as opened:
-        return opened.chart(duel, seat)
+def title_of(duel: Listing) -> str:
+    title = duel.title or duel.name or " against ".join(duel.fighters)
+    # A fork has its parent's title.
+    return f"{title} - {duel.name or duel.id}" if duel.parent and title != duel.name else title
 
 
 def disposition(title: str, duel: str, ending: str) -> str:

@@ -12,11 +12,11 @@ from msgspec import UNSET, Struct, UnsetType, json
 from msgspec.structs import replace
 
 from .. import errors
-from ..duels.handlers.import_jsonl import WouldExtend
-from ..duels.links.tokens import THE_OWNER, Unauthorized
+from ..api import THE_OWNER, Unauthorized, WouldExtend
 from ..duels.notation.text import printable
 from ..events import limits
-from .jobs import Busy, TooLong
+from .scheduler import TooLong
+from .usage import Busy
 
 MEDIA_TYPE = "application/problem+json"
 logger = logging.getLogger("duellog.service")

@@ -2,16 +2,20 @@
 
 from typing import Annotated, Any
 
+from litestar.params import QueryParameter
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from ..duels.audit.report import Audit
-from ..duels.queries.fighters import StoredFighter
-from ..duels.queries.position import Position
-from ..duels.queries.replay import Step
-from ..duels.repository.lookup import Listing
+from ..api import Audit, Listing, Position, Step, StoredFighter
 
 MOST_ODDS, MOST_REVIEW, MOST_SWEEP, MOST_CHECK = 10_000, 1_000, 10_000, 1_000
 
+At = Annotated[int | None, QueryParameter(description="The step; left out, the last.")]
+As = Annotated[
+    str | None,
+    QueryParameter(name="as", description="A fighter, `spectator` or `referee`; left out, the token's seat."),
+]
+Limit = Annotated[int, QueryParameter(ge=1, le=1000, description="The most that one page holds.")]
+After = Annotated[str | None, QueryParameter(description="The `next` of the page before.")]
 Seed = Annotated[int, Meta(ge=0, le=2**53)]
 Token = Annotated[str, Meta(pattern="^[A-Za-z0-9_-]{32,200}$")]
 

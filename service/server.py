@@ -12,12 +12,11 @@ from contextlib import suppress
 import uvicorn
 
 from ..api import DuelLog
-from ..duels.links import tokens
-from ..duels.repository.repository import default_store
 from ..errors import DuellogError, MalformedInput, quote
 from .app import app_of
-from .auth import Service
 from .middleware import SecurityMiddleware, is_loopback
+from .scheduler import threads_end_within
+from .service import Service
 from .usage import read_limits
 
 OWNER_TOKEN = "DUELLOG_OWNER_TOKEN"
@@ -46,11 +45,7 @@ class _Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._stopping()
-        # A feed never ends by itself.
-        self._service.feeds.close()
-        self._service.seats.stop()
-        self._service.analysis.stop()
-        self._service.bots.stop()
+        self._service.stop()
         await super().shutdown(sockets)
 
 
@@ -106,22 +101,21 @@ def serve(
     limits: Iterable[str] = (),
     ready: Callable[[str, str | None], None],
     stopping: Callable[[], None] = lambda: None,
-    opening: Callable[[str], DuelLog] = DuelLog,
+    opening: Callable[[str | None], DuelLog] = DuelLog,
 ) -> None:
     """`ready` is told the server's address, and the owner's link unless the environment gave the token.
 
     `stopping` is the place to clean up, since after SIGTERM this never returns.
     """
-    db = os.fspath(default_store() if db is None else db)
     url, given = url and _read_url(url), _given_token(replace_token)
     link_limits = read_limits(limits)
-    with _listen(host, port) as listener, opening(db) as log:
+    with _listen(host, port) as listener, opening(None if db is None else os.fspath(db)) as log:
         bound, port = listener.getsockname()[:2]
-        service = Service(log, url, given and tokens.digest(given), link_limits)
+        service = Service(log, url, given, link_limits)
         _log_to_stderr()
         if replace_token:
-            logging.getLogger("duellog.service").info("%s", service.access.revoke_owners())
-        token = None if given else service.access.owners_token()
+            logging.getLogger("duellog.service").info("%s", service.links.revoke_owners())
+        token = None if given else service.links.owners_token()
         name = socket.gethostname() if bound in ("0.0.0.0", "::") else f"[{bound}]" if ":" in bound else bound
         config = uvicorn.Config(
             SecurityMiddleware(app_of(service), url, local=is_loopback(bound)),
@@ -141,6 +135,6 @@ def serve(
         gc.set_threshold(20_000)
         with suppress(KeyboardInterrupt):
             _Server(config, service, lambda: ready(address, link), stopping).run([listener])
-    if not service.run.wait(_LAST_WAIT):
+    if not threads_end_within(_LAST_WAIT):
         # A thread cannot be stopped, and Python would wait for it. Nobody waits for its answer any more.
         os._exit(0)

@@ -2,20 +2,22 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
-from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
-from ..duels.repository.allowance import Allowance, LinkLimits, OverLimit
-from ..errors import MalformedInput, quote
+from ..api import Allowance, LinkLimits, OverLimit
+from ..errors import MalformedInput, Refusal, quote
 from ..projections.narration import listed
-from ..store.quotas import Account
-from .jobs import Busy
+from .scheduler import Turns
 
 _SMALL, _BYTES_A_SECOND = 10_000, 10_000_000
+
+
+class Busy(Refusal):
+    """Too much is under way or waiting."""
 
 
 def read_limits(typed: Iterable[str]) -> LinkLimits:
@@ -35,8 +37,8 @@ def read_limits(typed: Iterable[str]) -> LinkLimits:
 
 class Usage:
     def __init__(self) -> None:
-        self._held = Counter[tuple[Account, str]]()
-        self._sending = WeakValueDictionary[Account, asyncio.Lock]()
+        self._held = Counter[tuple[Hashable, str]]()
+        self._sending = Turns()
 
     @contextmanager
     def holding(self, allowance: Allowance, kind: Literal["requests", "feeds"]) -> Iterator[None]:
@@ -66,7 +68,7 @@ class Usage:
                 raise OverLimit(f"One request by this link may send {most} MB.", "request_mb")
             if size > _SMALL:
                 # Bodies are decoded on the event loop, so one link's must not come too fast.
-                async with self._sending.setdefault(allowance.account, asyncio.Lock()):
+                async with self._sending.of(allowance.account):
                     await asyncio.sleep(piece / _BYTES_A_SECOND)
             return message
 

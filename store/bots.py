@@ -1,26 +1,24 @@
 """Finds the duels in which a bot may be awaited, without reading them."""
 
+from collections.abc import Collection
+
 from sqlalchemy import bindparam, select
 
-from .tables import sequence, steps, summaries
+from .tables import steps, summaries
 from .transaction import Transaction
 
 _ID = summaries.c.duel_id
 _SEATED = select(_ID).where(summaries.c.outcome.is_(None), summaries.c.bots == 1)
-_MOVED = _SEATED.where(
-    _ID.in_(
-        select(sequence.c.duel_id).where(sequence.c.sequence.between(bindparam("first"), bindparam("last")))
-    )
-)
+_AMONG = _SEATED.where(_ID.in_(bindparam("duels", expanding=True)))
 _PAGE = _SEATED.where(bindparam("after") < _ID).order_by(_ID).limit(200)
 _LAST_TYPED = (
     select(steps.c.step).filter_by(duel_id=bindparam("duel"), origin="typed").order_by(steps.c.step.desc())
 ).limit(1)
 
 
-def moved(tx: Transaction, after: int, last: int) -> list[str]:
-    """The unfinished duels with a bot that gained a record between these numbers."""
-    return [duel for (duel,) in tx.rows(_MOVED, first=after + 1, last=last)]
+def among(tx: Transaction, duels: Collection[str]) -> list[str]:
+    """Those of these duels that are unfinished and have a bot."""
+    return [duel for (duel,) in tx.rows(_AMONG, duels=[*duels])]
 
 
 def unfinished(tx: Transaction, after: str) -> list[str]:

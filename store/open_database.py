@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 
 from sqlalchemy import exc
 
-from ..errors import StoreError
+from ..errors import Outage, StoreError
 from .backend import BUSY, PATIENCE, Backend, Trespass
 from .sqlite import SQLite
 from .transaction import Transaction
@@ -89,7 +89,7 @@ class OpenDatabase:
         except self.failures as error:
             unknown = committing and getattr(error, "connection_invalidated", False)
             verb, cause = "read" if locks is None else "write to", _UNKNOWN if unknown else self._cause(error)
-            raise StoreError(f"Cannot {verb} the store {backend.name}: {cause}.") from error
+            raise Outage(f"Cannot {verb} the store {backend.name}: {cause}.") from error
         for listener in self.on_commit if committing else ():
             listener()
 

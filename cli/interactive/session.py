@@ -129,12 +129,15 @@ class Session:
         return [each for each in step.comments if each not in self._heard]
 
     def _play_a_bot(self) -> bool:
-        bots = self.bots | self.position.bots
         for name, asked in self.position.waiting.items():
-            if name in bots and ("moves" in asked or "word" in asked):
-                # A server may play the seat first.
+            if not ("moves" in asked or "word" in asked):
+                continue
+            if name in self.position.bots:
+                return self.log.bots.move(self.duel) or self.has_moved_on()
+            if name in self.bots:
+                # Somebody else may move for that fighter first.
                 with suppress(Conflict, OutOfTurn):
-                    self.log.bot_move(self.duel, name, bots[name])
+                    self.log.bot_move(self.duel, name, self.bots[name])
                 return True
         return False
 

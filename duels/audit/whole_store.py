@@ -48,6 +48,14 @@ def audit_all(store: Store, workers: int | None) -> Iterator[Audit]:
     yield from audit_the_rest(store)
 
 
+def audit_page(store: Store, limit: int, after: str) -> tuple[list[Audit], str | None]:
+    """With the id that the next page comes after, unless this is the last."""
+    with store.reading() as tx:
+        ids = log.mentioned(tx, limit + 1, after)
+    audits = [audit_one(store, duel) for duel in ids[:limit]]
+    return (audits, ids[limit - 1]) if len(ids) > limit else (audits + audit_the_rest(store), None)
+
+
 def audit_the_rest(store: Store) -> list[Audit]:
     """One more report, if there is something to say of the store as a whole."""
     faults, remarks = _stray_damage(store)

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from ...errors import Conflict, MalformedInput, StoreError, quote
+from ...errors import Conflict, MalformedInput, Outage, StoreError, quote
 from ...store import retry_keys
 from ...store.backend import IMPORTS, NAMES
 from ...store.checksums import NO_DUEL
@@ -127,3 +127,44 @@ def execute(
     except Overtaken:
         # Nobody else could write, so this is no race.
         raise StoreError("The duel is damaged, so nothing is added. Run duellog audit on it.") from None
+
+
+def execute_together(
+    repository: Repository, requests: Sequence[tuple[Sender, Decide[T]]]
+) -> Callable[[], list[T | None]]:
+    """One try of `execute` for each, in one commit. It decides now, and returns the function that saves.
+
+    That gives None for a request that was refused or overtaken, which must then be executed by itself.
+    """
+    decided: dict[int, tuple[UnitOfWork, Answer[T]]] = {}
+    answers: list[T | None] = [None] * len(requests)
+    with repository.store.reading() as tx:
+        for index, (sender, decide) in enumerate(requests):
+            with suppress(Exception), UnitOfWork(repository, tx, sender) as work:
+                answer = decide(work)
+                if work.is_empty:
+                    answers[index] = answer(tx)
+                else:
+                    decided[index] = work, answer
+
+    def save() -> list[T | None]:
+        if not decided:
+            return answers
+        before_saving()
+        saved = answers.copy()
+        try:
+            with repository.store.writing(
+                *{lock for work, _ in decided.values() for lock in work.locks}
+            ) as tx:
+                for index, (work, answer) in decided.items():
+                    with suppress(Overtaken):
+                        work.save(tx)
+                        saved[index] = answer(tx)
+        except Outage:
+            raise
+        except Exception:
+            # One request's fault has rolled them all back.
+            return answers
+        return saved
+
+    return save

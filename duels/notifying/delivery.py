@@ -6,20 +6,22 @@ No transaction is open while a message is sent. It is noted afterwards, so a cra
 import logging
 import threading
 import time
+from contextlib import suppress
 from itertools import islice
 
-from ...errors import DuellogError, StoreError, located
+from ...errors import DuellogError, Outage, StoreError, located
 from ...store import derived, notifications, sequence
 from ...store.notifications import ADDRESSES, Stored
 from ..queries.turns import Run, runs
 from ..repository.provenance import provenance
 from ..repository.repository import Repository
 from ..subscriptions.follow import PAGE
+from ..subscriptions.tail import Tail
 from .addresses import PAUSED
 from .receiver import Receiver
 
-#: Seconds between looks for new records.
-POLL = 0.25
+#: Seconds after one look before the next, so that a busy store is not asked after every move.
+_PAUSE = 0.1
 #: Seconds for which no other process sends to an address. The sender renews it, unless it was killed.
 LEASE = 4.0
 #: Seconds before the second try. Each failure doubles it, up to the longest.
@@ -35,11 +37,14 @@ def _in(seconds: float) -> int:
 class _Sender(threading.Thread):
     """Brings one address up to date, or stops at its first failure."""
 
-    def __init__(self, repository: Repository, address: Stored, stopping: threading.Event) -> None:
+    def __init__(
+        self, repository: Repository, address: Stored, stopping: threading.Event, bell: threading.Event
+    ) -> None:
         super().__init__(name=f"notify-{address.id}", daemon=True)
         self._repository, self._store, self._stopping = repository, repository.store, stopping
         self.address, self.sent, self.failure = address, 0, ""
         self._receiver: Receiver | None = None
+        self._bell, self.ended = bell, False
 
     def run(self) -> None:
         try:
@@ -50,6 +55,9 @@ class _Sender(threading.Thread):
         except Exception as error:
             # Its text may hold the URL.
             self.failure = f"It failed with a {type(error).__name__}."
+        finally:
+            self.ended = True
+            self._bell.set()
 
     def _next_page(self) -> bool:
         own = self.address.duel_id
@@ -75,7 +83,7 @@ class _Sender(threading.Thread):
                 told = notifications.told(stream.tx, self.address, duel)
                 return list(islice(runs(stream, told, self.address.seat), _RUNS_A_READ))
         except Exception as error:
-            if isinstance(error.__cause__, self._store.failures):
+            if isinstance(error, Outage):
                 raise
             # Neither damage nor a plug-in's fault may hold up the other duels. Its next step tries again.
             cause = str(error) if isinstance(error, DuellogError) else located(error)
@@ -100,33 +108,47 @@ class _Sender(threading.Thread):
 
 
 class Announcer:
-    def __init__(self, repository: Repository) -> None:
-        self._repository, self._store = repository, repository.store
+    def __init__(self, repository: Repository, tail: Tail) -> None:
+        self._repository, self._store, self._tail = repository, repository.store, tail
         self._senders: dict[str, _Sender] = {}
         self._told_of_pause = False
         self._stopping, self._renewed, self._sent = threading.Event(), 0.0, 0
+        #: Rung by a new record, and by a sender that has ended.
+        self._bell = threading.Event()
 
     def stop(self) -> None:
         self._stopping.set()
+        self._bell.set()
 
     def run(self, *, wait: bool) -> int:
         """How many messages were sent. Without `wait`, each address that is due has one try."""
-        starting = True
         try:
-            while (starting or self._senders) and not self._stopping.is_set():
-                try:
-                    if wait and not self._told_of_pause:
-                        self._tell_of_pause()
-                    self._look(starting)
-                except StoreError:
-                    # While the database is away, it waits for it.
-                    if not wait:
-                        raise
-                starting = wait
-                self._stopping.wait(POLL if wait else POLL / 25)
+            self._keep_looking() if wait else self._try_once()
         finally:
             self._stopping.set()
         return self._sent
+
+    def _try_once(self) -> None:
+        self._look(starting=True)
+        while self._senders:
+            self._rest()
+            self._look(starting=False)
+
+    def _keep_looking(self) -> None:
+        with self._tail.listening(lambda _: self._bell.set()):
+            while not self._stopping.is_set():
+                # While the database is away, it waits for it.
+                with suppress(StoreError):
+                    if not self._told_of_pause:
+                        self._tell_of_pause()
+                    self._look(starting=True)
+                self._stopping.wait(_PAUSE)
+                self._rest()
+
+    def _rest(self) -> None:
+        # Leases and waits after a failure run out by the clock.
+        self._bell.wait(min(LEASE / 4, BACK_OFF / 2))
+        self._bell.clear()
 
     def _tell_of_pause(self) -> None:
         with self._store.reading() as tx:
@@ -135,7 +157,7 @@ class Announcer:
         self._told_of_pause = True
 
     def _look(self, starting: bool) -> None:
-        ended = [each for each in self._senders.values() if not each.is_alive()]
+        ended = [each for each in self._senders.values() if each.ended]
         with self._store.reading() as tx:
             due = starting and notifications.due(tx, _in(0))
         if not (due or ended or (self._senders and time.monotonic() > self._renewed + LEASE / 4)):
@@ -154,7 +176,9 @@ class Announcer:
             if sender.failure:
                 _log.warning("Address %s will be tried again. %s", sender.address.id, sender.failure)
         for address in taken:
-            self._senders[address.id] = sender = _Sender(self._repository, address, self._stopping)
+            self._senders[address.id] = sender = _Sender(
+                self._repository, address, self._stopping, self._bell
+            )
             sender.start()
 
 

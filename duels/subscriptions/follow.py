@@ -1,11 +1,11 @@
 """Every record of the store, once and in order. It hides nothing, so it is for the store's owner."""
 
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
+from cachetools import FIFOCache
 from msgspec import Struct, json
 from msgspec.structs import replace
 
@@ -20,9 +20,8 @@ from ..decider.registry import get_ruleset
 from ..repository import undos
 from ..repository.codec import UNDECODABLE, decode_input, decode_opened, decode_steps, encode, upcast
 from ..repository.provenance import provenance
+from .tail import Tail
 
-#: Seconds between looks for a new record.
-POLL = 0.05
 PAGE = 500
 _REMEMBERED = 10_000
 _INPUTS = json.Decoder(list[dict[str, Any]])
@@ -66,7 +65,7 @@ class Follower:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._duels: dict[str, _Duel] = {}
+        self._duels = FIFOCache[str, _Duel](_REMEMBERED)
 
     def check(self, after: int) -> int:
         expect_type(after, int, "a sequence number")
@@ -142,8 +141,6 @@ class Follower:
             if not opening.is_sound:
                 raise StoreError(f"Duel {opening.duel_id} is damaged at step 0. Run duellog audit on it.")
         opened = decode_opened(opening.events)
-        if len(self._duels) >= _REMEMBERED:
-            self._duels.clear()
         self._duels[record.duel_id] = duel = _Duel(
             get_ruleset(opened.ruleset),
             tuple(sheet["name"] for sheet in opened.sheets),
@@ -158,7 +155,7 @@ def _changes(tx: Transaction, undo: Record) -> Sequence[tuple[int, ...]]:
     return [tuple(each.step for each in side if not undos.lasts(each)) for side in sides]
 
 
-def follow(store: Store, after: int, wait: bool) -> Iterator[Recorded]:
+def follow(store: Store, tail: Tail, after: int, wait: bool) -> Iterator[Recorded]:
     """No transaction is held while the caller has a record."""
 
     def records(after: int) -> Iterator[Recorded]:
@@ -166,7 +163,7 @@ def follow(store: Store, after: int, wait: bool) -> Iterator[Recorded]:
             after += len(page)
             yield from page
             if not page:
-                time.sleep(POLL)
+                tail.wait(after)
 
     follower = Follower(store)
     return records(follower.check(after))

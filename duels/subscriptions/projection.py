@@ -20,7 +20,8 @@ from ...store.database import Store
 from ...store.tables import OWN_NAMES
 from ...store.transaction import Transaction
 from ..notation.text import storable
-from .follow import POLL, Follower, Recorded
+from .follow import Follower, Recorded
+from .tail import Tail
 
 #: Seconds after which a batch commits, since on SQLite play waits for it.
 _BATCH = 0.05
@@ -131,7 +132,7 @@ def _described(error: Exception) -> str:
     return f"{type(cause).__name__}: {said} ({own.filename}, line {own.lineno})."
 
 
-def project(store: Store, projection: Projection, wait: bool, progress: Progress | None) -> int:
+def project(store: Store, tail: Tail, projection: Projection, wait: bool, progress: Progress | None) -> int:
     _check(projection)
     follower, name = Follower(store), projection.name
     lock = f"projection {name}"
@@ -143,7 +144,7 @@ def project(store: Store, projection: Projection, wait: bool, progress: Progress
     follower.check(at)
     while (page := follower.page(at)) or wait:
         if not page:
-            time.sleep(POLL)
+            tail.wait(at)
             continue
         with store.writing(lock) as tx:
             found = checkpoints.read(tx, name)

@@ -1,7 +1,8 @@
 """Routes that simulate duels."""
 
 import asyncio
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Annotated, Any, cast
 
 from litestar import Response, get, post
@@ -9,14 +10,12 @@ from litestar.params import QueryParameter
 from msgspec.structs import asdict
 
 from ...analysis.reports.results import Odds, Review, Sweep
-from ...api import DuelLog
-from ...duels.handlers.messages import BotMove
+from ...api import DuelLog, Position, messages
 from ...duels.notation.text import storable
-from ...duels.queries.position import Position
 from ...errors import MalformedInput
-from ..auth import OWNER_ONLY, PLAYERS_ONLY, As, At, Call
-from ..jobs import QUEUE_EACH, JobQueue, on_duel, on_rules, on_setup, sent
-from ..schemas import MOST_ODDS, MOST_REVIEW, CheckOf, SweepOf
+from .. import costs, jobs
+from ..auth import OWNER_ONLY, PLAYERS_ONLY, Call
+from ..schemas import MOST_ODDS, MOST_REVIEW, As, At, CheckOf, SweepOf
 
 Bot = Annotated[str, QueryParameter(description="`random`, `greedy` or `search`.")]
 Seed = Annotated[int, QueryParameter(ge=0, le=2**53)]
@@ -29,36 +28,27 @@ async def _hung_up(request: Call) -> None:
         pass
 
 
-async def _result(
-    request: Call, queue: JobQueue, key: Hashable | None, work: Callable[..., object], *args: Any
-) -> bytes | None:
+async def _answer(request: Call, result: Coroutine[Any, Any, bytes]) -> Any:
     """A run that nobody waits for any more gives way to the next."""
-    caller = request.user
-    most = caller.allowance.limits.analyses if caller.allowance else QUEUE_EACH
-    running = asyncio.create_task(queue.run(caller.asker, most, key, work, *args))
-    leaving = asyncio.create_task(_hung_up(request))
+    running, leaving = asyncio.create_task(result), asyncio.create_task(_hung_up(request))
     try:
         await asyncio.wait([running, leaving], return_when=asyncio.FIRST_COMPLETED)
-        return running.result() if running.done() else None
+        found = running.result() if running.done() else b""
+        return Response(found, status_code=200 if found else _GONE, media_type="application/json")
     finally:
         running.cancel()
         leaving.cancel()
 
 
-def _response(found: bytes | None) -> Any:
-    return Response(found or b"", status_code=200 if found else _GONE, media_type="application/json")
+async def _run(request: Call, work: Callable[..., object], *args: Any) -> Any:
+    return await _answer(request, request.user.analyse(None, partial(work, *args)))
 
 
-async def _run(request: Call, key: Hashable | None, work: Callable[..., object], *args: Any) -> Any:
-    return _response(await _result(request, request.user.service.analysis, key, work, *args))
-
-
-async def _analyse(request: Call, method: str, seat: str | None, **options: Any) -> Any:
-    caller, service = request.user, request.user.service
-    options["seat"] = await caller.looking_as(seat)
-    edition = await caller.read(service.access.edition, caller.duel, options["seat"])
-    key = (method, edition, *options.values())
-    return await _run(request, key, on_duel, service.db, method, caller.duel, options)
+async def _of_duel(request: Call, query: Callable[..., object], seat: str | None, **options: Any) -> Any:
+    caller = request.user
+    return await _answer(
+        request, caller.analyse_duel(query, caller.duel, await caller.looking_as(seat), **options)
+    )
 
 
 @get("/odds")
@@ -72,7 +62,9 @@ async def odds(
     moves: Annotated[bool, QueryParameter(description="The same after each legal move.")] = False,
 ) -> Odds:
     """Each fighter's chance to win, from what this seat knows."""
-    return cast(Odds, await _analyse(request, "odds", seat, at=at, bot=bot, n=n, seed=seed, moves=moves))
+    return cast(
+        Odds, await _of_duel(request, DuelLog.odds, seat, at=at, bot=bot, n=n, seed=seed, moves=moves)
+    )
 
 
 @get("/review")
@@ -86,22 +78,26 @@ async def review(
     seed: Seed = 0,
 ) -> Review:
     """The chances at every step, the turning points and the mistakes."""
-    return cast(Review, await _analyse(request, "review", seat, bot=bot, n=n, seed=seed))
+    return cast(Review, await _of_duel(request, DuelLog.review, seat, bot=bot, n=n, seed=seed))
 
 
 @get("/chance")
 async def chance(request: Call, at: At = None, seat: As = None) -> dict[str, float]:
     """For each fighter who is to roll, the exact chance that the roll succeeds."""
-    return await request.user.look(DuelLog.chance, seat, at=at, long=True)
+    return await request.user.look(costs.since(request.user.extent, at), DuelLog.chance, seat, at=at)
 
 
 @post("/bot", status_code=200, opt=PLAYERS_ONLY)
-async def bot_move(request: Call, data: BotMove) -> Position:
+async def bot_move(request: Call, data: messages.BotMove) -> Position:
     """Let a bot make a fighter's awaited move. A fighter's token does that only for that fighter."""
     caller, service = request.user, request.user.service
     sender = caller.sender(await caller.looking_as(None))
-    moved = await _result(request, service.bots, None, sent, service.db, data, caller.duel, sender)
-    return cast(Position, _response(moved))
+    worker, move = (
+        service.scheduler.for_thinking(caller.extent.guest),
+        partial(service.log.send, data, caller.duel, sender),
+    )
+    moving = service.bot_moves.run(worker, caller.asker, caller.analyses, None, move)
+    return cast(Position, await _answer(request, moving))
 
 
 @post("/sweep", status_code=200, opt=OWNER_ONLY)
@@ -112,24 +108,21 @@ async def sweep(request: Call, data: SweepOf) -> Sweep:
     if (setup is None) == (duel is None):
         raise MalformedInput("Give either 'setup' or 'duel'.")
     if duel is not None:
-        setup = (await request.user.read_long(request.user.service.log.roster.opening_of, duel)).decode()
-    return cast(Sweep, await _run(request, None, on_setup, "sweep", storable(setup), options))
+        setup = (await request.user.read(0, request.user.service.log.roster.opening_of, duel)).decode()
+    return cast(Sweep, await _run(request, jobs.on_setup, partial(jobs.sweep, **options), storable(setup)))
 
 
 @post("/check", status_code=200, opt=OWNER_ONLY)
 async def check(request: Call, data: CheckOf) -> dict[str, Any]:
     """Property-test a rule set or a set-up."""
-    service = request.user.service
-    options = {k: v for k, v in asdict(data).items() if k not in ("ruleset", "setup")} | {"keep": False}
+    work = partial(jobs.check, **{k: v for k, v in asdict(data).items() if k not in ("ruleset", "setup")})
     if data.setup is not None and data.ruleset is None:
-        return cast(
-            dict[str, Any], await _run(request, None, on_setup, "check", storable(data.setup), options)
-        )
+        return cast(dict[str, Any], await _run(request, jobs.on_setup, work, storable(data.setup)))
     if data.ruleset is None or data.setup is not None:
         raise MalformedInput("Give either 'ruleset' or 'setup'.")
     # The library would take any other word for a path.
-    name = (await service.run.long(service.log.rules, data.ruleset)).name
-    return cast(dict[str, Any], await _run(request, None, on_rules, "check", name, options))
+    name = (await request.user.read(0, DuelLog.rules, data.ruleset)).name
+    return cast(dict[str, Any], await _run(request, work, name))
 
 
 DUEL_ROUTES, ROUTES = [odds, review, chance, bot_move], [sweep, check]

@@ -6,7 +6,6 @@ from litestar import get
 from litestar.params import HeaderParameter, QueryParameter
 from litestar.response import Stream
 
-from ...duels.subscriptions.follow import Follower
 from ...errors import MalformedInput, quote
 from ..auth import OWNER_ONLY, Call
 
@@ -25,8 +24,8 @@ async def follow(
         if not (resumed.isascii() and resumed.isdigit() and len(resumed) < 20):
             raise MalformedInput(f"Last-Event-ID is {quote(resumed)}, which is not a sequence number.")
         after = int(resumed)
-    reader = Follower(service.access.store)
-    events = service.feeds.follow_store(caller.tokens, reader, await service.run.quick(reader.check, after))
+    reader = service.log.follower()
+    events = service.feeds.follow_store(caller.tokens, reader, await caller.read(0, reader.check, after))
     return Stream(events, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 

@@ -7,8 +7,8 @@ from litestar import get, post
 from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
-from ...duels.handlers.messages import Fork, Import, NewDuel, Sender
-from ...duels.links import tokens
+from ...api import Sender, digest, messages
+from .. import costs
 from ..auth import REFEREE_ONLY, Call
 from ..schemas import Created, Link, NewLink, OwnLink, Revoked, Seats
 
@@ -23,13 +23,15 @@ def _links(request: Call, duel: str, issued: Mapping[str, str]) -> dict[str, Lin
     return {seat: Link(token, _url(request, duel, token)) for seat, token in issued.items()}
 
 
-async def created(request: Call, asked: NewDuel | Import | Fork, sender: Sender) -> Created:
+async def created(
+    request: Call, asked: messages.NewDuel | messages.Import | messages.Fork, sender: Sender
+) -> Created:
     """The duel that is asked for, with its links. The same `key` gives the same duel and links again."""
     caller, service = request.user, request.user.service
     secret = asked.key and f"{caller.token} {asked.key}"
-    asked = replace(asked, key=secret and tokens.digest(secret))
-    position = await caller.write(service.log.send, asked, caller.duel, sender)
-    issued = await caller.write(service.access.first_tokens, caller.token, position.id, secret)
+    asked = replace(asked, key=secret and digest(secret))
+    position = await caller.send(asked, sender)
+    issued = await caller.write(0, service.links.first_tokens, caller.token, position.id, secret)
     return Created(**asdict(position), links=_links(request, position.id, issued))
 
 
@@ -38,7 +40,7 @@ async def own_link(request: Call) -> OwnLink:
     """The link that this token belongs in, at the server's public address, with its QR code."""
     caller = request.user
     url = _url(request, caller.holders[0].duel, caller.tokens[0])
-    code = await caller.read_long(segno.make_qr, url)
+    code = await caller.read(0, segno.make_qr, url)
     return OwnLink(url, ["".join(map(str, row)) for row in code.matrix_iter()])
 
 
@@ -47,9 +49,9 @@ async def links(request: Call, data: Seats) -> dict[str, NewLink]:
     """Make new links for these seats. Their earlier ones stop working, with all that descend from them."""
     caller, service = request.user, request.user.service
     asked = caller.duel, data.seats, data.tokens, data.new_seed
-    done = await caller.write(service.access.replace, caller.token, *asked, caller.allowance)
-    for duel in done.duels:
-        service.feeds.ring(duel)
+    cost = costs.now(caller.extent) + await caller.family_cost()
+    done = await caller.write(cost, service.links.replace, caller.token, *asked, caller.allowance)
+    service.wake(done.duels)
     return {
         seat: NewLink(
             token,

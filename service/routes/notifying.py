@@ -6,8 +6,7 @@ from litestar import get, post
 from litestar.params import FromPath, QueryParameter
 from msgspec import Meta
 
-from ...duels.notifying.addresses import Address
-from ...duels.notifying.receiver import names_a_file
+from ...api import Address, names_a_file
 from ...errors import MalformedInput
 from ..auth import OWNER_ONLY, Call
 from ..schemas import Body
@@ -24,7 +23,7 @@ async def addresses(
     request: Call, duel: Annotated[str | None, QueryParameter(description="Only its own.")] = None
 ) -> list[Address]:
     """The addresses, without their URLs."""
-    return await request.user.read(request.user.service.log.addresses, duel)
+    return await request.user.read(0, request.user.service.log.addresses, duel)
 
 
 @post("/notify", opt=OWNER_ONLY)
@@ -32,19 +31,21 @@ async def notify(request: Call, data: Notify) -> Address:
     """Announce turns to an address from now on."""
     if names_a_file(data.url):
         raise MalformedInput("No request can name a file on the server.", "Add it on the command line.")
-    return await request.user.write(request.user.service.log.notify, data.url, duel=data.duel, seat=data.seat)
+    return await request.user.write(
+        0, request.user.service.log.notify, data.url, duel=data.duel, seat=data.seat
+    )
 
 
 @post("/notify/{id:str}/remove", status_code=200, opt=OWNER_ONLY)
 async def remove_address(request: Call, id: FromPath[str]) -> Address:
     """Stop announcing to an address, and forget it."""
-    return await request.user.write(request.user.service.log.remove_address, id)
+    return await request.user.write(0, request.user.service.log.remove_address, id)
 
 
 @post("/notify/resume", status_code=200, opt=OWNER_ONLY)
 async def resume_addresses(request: Call) -> list[Address]:
     """Announce again to the addresses that came with a copy of the store."""
-    return await request.user.write(request.user.service.log.resume_addresses)
+    return await request.user.write(0, request.user.service.log.resume_addresses)
 
 
 ROUTES = [addresses, notify, remove_address, resume_addresses]

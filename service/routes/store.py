@@ -1,24 +1,15 @@
 """Routes about the whole store, and the rule sets."""
 
-import io
 from functools import partial
 from typing import Annotated
 
 from litestar import get, post
 from litestar.params import FromPath, FromQuery, QueryParameter
 
-from ...api import DuelLog
-from ...duels.audit.exported import audit_copy, read_copy
-from ...duels.audit.report import Audit
-from ...duels.audit.whole_store import audit_one, audit_the_rest
-from ...duels.handlers.messages import RETRY, Import, NewDuel, Sender
-from ...duels.links.tokens import Holder
-from ...duels.notation.reference import Rules
-from ...duels.queries.fighters import place_of
-from ...duels.queries.stats import Stats
-from ...statblocks.readings import Reading
-from ..auth import OWNER_ONLY, After, Call, Limit
-from ..schemas import Audits, Created, Duels, Fighters, Read
+from ...api import Audit, DuelLog, Holder, Reading, Rules, Sender, Stats, messages, place_of
+from .. import costs
+from ..auth import OWNER_ONLY, Call
+from ..schemas import After, Audits, Created, Duels, Fighters, Limit, Read
 from .links import created, own_link
 from .reading import Head
 
@@ -32,19 +23,19 @@ async def me(request: Call) -> Holder:
 @get("/rules")
 async def rulesets(request: Call) -> list[str]:
     """The names of the installed rule sets."""
-    return await request.user.read(DuelLog.rulesets)
+    return await request.user.read(0, DuelLog.rulesets)
 
 
 @get("/rules/{ruleset:str}")
 async def rules(request: Call, ruleset: FromPath[str]) -> Rules:
     """A rule set's moves, sheet keys, house rules and ready-made fighters."""
-    return await request.user.read(DuelLog.rules, ruleset)
+    return await request.user.read(0, DuelLog.rules, ruleset)
 
 
 @post("/rules/{ruleset:str}/read", status_code=200, opt=OWNER_ONLY)
 async def read(request: Call, ruleset: FromPath[str], data: Read) -> list[Reading]:
     """The sheets that stat blocks give, with what was derived, left aside or left open. It stores nothing."""
-    return await request.user.service.run.long(DuelLog.read, ruleset, data.fighter, data.changes)
+    return await request.user.read(0, DuelLog.read, ruleset, data.fighter, data.changes)
 
 
 @get("/duels", opt=OWNER_ONLY, operation_id="list")
@@ -61,12 +52,13 @@ async def list_duels(
     """A page of duels, newest first."""
     service = request.user.service
     listing = partial(service.log.list, ruleset=ruleset, fighter=fighter, status=status, archived=archived)
-    found = await service.run.long(listing, search=search, limit=limit + 1, after=after)
+    cost = await request.user.read(0, service.log.count) if search else 0
+    found = await request.user.read(cost, listing, search=search, limit=limit + 1, after=after)
     return Duels(found[:limit], found[limit - 1].id if len(found) > limit else None)
 
 
 @post("/duels", opt=OWNER_ONLY)
-async def new(request: Call, data: NewDuel) -> Created:
+async def new(request: Call, data: messages.NewDuel) -> Created:
     """Set a duel up. Where a bot has a seat, the answer hides its hand: the owner may be playing it."""
     return await created(request, data, Sender())
 
@@ -77,7 +69,7 @@ async def fighters(
 ) -> Fighters:
     """A page of the stored fighters by name, with their records and latest sheets."""
     service = request.user.service
-    found = await service.run.long(service.log.fighters, ruleset, limit=limit + 1, after=after)
+    found = await request.user.read(0, service.log.fighters, ruleset, limit=limit + 1, after=after)
     return Fighters(found[:limit], place_of(found[limit - 1]) if len(found) > limit else None)
 
 
@@ -86,31 +78,27 @@ async def import_file(
     request: Call,
     name: FromQuery[str | None] = None,
     extend: Annotated[bool, QueryParameter(description="Add steps and comments to a stored duel.")] = False,
-    key: Annotated[str | None, QueryParameter(min_length=16, description=RETRY)] = None,
+    key: Annotated[str | None, QueryParameter(min_length=16, description=messages.RETRY)] = None,
 ) -> Created:
     """Store a .duel file or a jsonl export, whole or not at all. Seats that have links keep them."""
     return await created(
-        request, Import(file=await request.body(), name=name, extend=extend, key=key), Sender()
+        request, messages.Import(file=await request.body(), name=name, extend=extend, key=key), Sender()
     )
 
 
 @get("/audit", opt=OWNER_ONLY)
 async def audit_all(request: Call, limit: Limit = 50, after: After = None) -> Audits:
     """A page of every stored duel's audit, in the order of their ids."""
-    service = request.user.service
-    ids = await service.run.quick(service.access.ids, limit + 1, after or "")
-    audits = [await service.run.long(audit_one, service.access.store, duel) for duel in ids[:limit]]
-    if len(ids) <= limit:
-        audits += await service.run.long(audit_the_rest, service.access.store)
-    return Audits(audits, ids[limit - 1] if len(ids) > limit else None)
+    return Audits(
+        *await request.user.read(costs.LONG, request.user.service.log.audit_page, limit, after or "")
+    )
 
 
 @post("/audit", status_code=200, opt=OWNER_ONLY)
 async def audit_file(request: Call, head: Head = None) -> Audit:
     """Check a jsonl export without storing it."""
-    service = request.user.service
-    file = io.BytesIO(await request.body())
-    return await service.run.long(lambda: audit_copy(read_copy(file), head))
+    file = await request.body()
+    return await request.user.read(costs.of_file(file), DuelLog.audit_text, file, head)
 
 
 @get("/stats", opt=OWNER_ONLY)
@@ -123,8 +111,9 @@ async def career(
 ) -> Stats:
     """A fighter's statistics across every stored duel."""
     service = request.user.service
-    return await service.run.long(
-        service.log.career, fighter, ruleset=ruleset, forks=forks, simulated=simulated
+    cost = await request.user.read(0, service.log.count)
+    return await request.user.read(
+        cost, service.log.career, fighter, ruleset=ruleset, forks=forks, simulated=simulated
     )
 
 

@@ -2,16 +2,16 @@
 
 from litestar import post
 
-from ...duels.handlers import messages
-from ...duels.handlers.amending import Amendment
-from ...duels.queries.comments import Comment
-from ..auth import REFEREE_ONLY, As, Call
+from ...api import Amendment, Comment, messages
+from ..auth import REFEREE_ONLY, Call
+from ..schemas import As
 
 
 @post("/amend", status_code=200, opt=REFEREE_ONLY)
 async def amend(request: Call, data: messages.Amend, seat: As = None) -> Amendment:
     """Correct an old input, and enter the later ones again while they fit."""
-    return await request.user.send(data, await request.user.looking_as(seat))
+    caller = request.user
+    return await caller.send(data, caller.sender(await caller.looking_as(seat)))
 
 
 @post("/comment")
@@ -19,7 +19,7 @@ async def comment(request: Call, data: messages.Comment) -> Comment:
     """Attach text to a step, as the token's seat, or replace that seat's earlier comment."""
     caller, service = request.user, request.user.service
     made = await caller.send(data)
-    service.feeds.ring(caller.duel)
+    service.wake({caller.duel})
     return made
 
 
@@ -28,7 +28,7 @@ async def retract(request: Call, data: messages.Retract) -> Comment:
     """Take a comment down. Its author may, and so may the referee."""
     caller, service = request.user, request.user.service
     gone = await caller.send(data)
-    service.feeds.ring(caller.duel)
+    service.wake({caller.duel})
     return gone
 
 

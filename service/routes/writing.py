@@ -5,19 +5,13 @@ from collections.abc import Sequence
 from litestar import post
 from msgspec.structs import replace
 
-from ...duels.handlers.messages import MOST_LINES, Archive, Fork, Inputs, Rename
+from ...api import Inputs, Listing, OverLimit, Position, messages
 from ...duels.notation.comments import VERBS
-from ...duels.queries.position import Position
-from ...duels.repository.allowance import OverLimit
-from ...duels.repository.lookup import Listing
 from ...errors import MalformedInput
 from ...events.inputs import REFEREE
-from ..auth import PLAYERS_ONLY, REFEREE_ONLY, As, Call, Caller
-from ..schemas import Created
+from ..auth import PLAYERS_ONLY, REFEREE_ONLY, Call, Caller
+from ..schemas import As, Created
 from .links import created, links
-
-#: More characters than this are not tried as a brief move.
-_BRIEF_TEXT = 1_000
 
 
 def _check_lines(caller: Caller, typed: Sequence[str]) -> None:
@@ -27,8 +21,8 @@ def _check_lines(caller: Caller, typed: Sequence[str]) -> None:
     count = sum(ends) + sum(not each.endswith(("\n", "\r")) for each in typed)
     if caller.allowance and count > (most := caller.allowance.limits.lines):
         raise OverLimit(f"That is {count:,} lines; one request by this link may have {most:,}.", "lines")
-    if caller.asker and not caller.allowance and count > MOST_LINES:
-        raise MalformedInput(f"That is {count:,} lines; one request may have {MOST_LINES:,}.")
+    if caller.asker and not caller.allowance and count > messages.MOST_LINES:
+        raise MalformedInput(f"That is {count:,} lines; one request may have {messages.MOST_LINES:,}.")
 
 
 @post("/inputs", status_code=200, opt=PLAYERS_ONLY)
@@ -38,39 +32,38 @@ async def do(request: Call, data: Inputs, seat: As = None) -> Position:
     seat = await caller.looking_as(seat)
 
     _check_lines(caller, data.lines)
-    if len(data.lines) + sum(map(len, data.lines)) <= _BRIEF_TEXT:
-        receipt = await service.commits(caller.asker, (caller.sender(seat), caller.duel, data))
-    else:
-        receipt = await caller.send(data, seat)
+    receipt = await caller.send(data, caller.sender(seat))
     # What is said is no record, so nothing else tells the duel's followers of it.
     if any(verb in line.lower() for line in data.lines for verb in VERBS):
-        service.feeds.ring(caller.duel)
+        service.wake({caller.duel})
     return receipt.position
 
 
 @post("/fork")
-async def fork(request: Call, data: Fork) -> Created:
+async def fork(request: Call, data: messages.Fork) -> Created:
     """Start a new line of play. Only the referee forks an unfinished duel. A private fork has no links."""
     caller = request.user
 
     _check_lines(caller, data.then)
-    seats = await caller.read_long(caller.service.access.seats_opened, caller.holders, caller.duel)
+    seats = await caller.read(
+        await caller.family_cost(), caller.service.links.seats_opened, caller.holders, caller.duel
+    )
     refereed = None if seats is None else [duel for duel, seat in seats.items() if seat == REFEREE]
     return await created(request, data, replace(caller.sender(), refereed=refereed))
 
 
 @post("/rename", status_code=200, opt=REFEREE_ONLY)
-async def rename(request: Call, data: Rename) -> Listing:
+async def rename(request: Call, data: messages.Rename) -> Listing:
     """Name the duel, or with null take its name away."""
     return await request.user.send(data)
 
 
 @post("/archive", status_code=200, opt=REFEREE_ONLY)
-async def archive(request: Call, data: Archive) -> Listing:
+async def archive(request: Call, data: messages.Archive) -> Listing:
     """Hide the duel from the list and stop its play, or bring it back."""
     listing = await (caller := request.user).send(data)
     # Restoring adds no record, so nothing else would tell a bot that is awaited.
-    caller.service.seats.wake(listing.id)
+    caller.service.wake({listing.id})
     return listing
 
 

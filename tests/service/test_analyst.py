@@ -1,14 +1,18 @@
 """Analysis is capped, and never stalls play."""
 
+import asyncio
 import os
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 
 import pytest
 
 from duellog import DuellogError
-from duellog.service.jobs import TooLong, Worker
+from duellog.service.jobs import Shared
+from duellog.service.scheduler import Scheduler, TooLong
 from support.server import begin_endless_odds, refused
 
 
@@ -39,12 +43,14 @@ def test_a_kept_result_is_not_given_for_another_seat_or_step(duel):
     assert odds("Ana") == (3, set())
 
 
-def test_a_worker_that_overruns_or_dies_is_replaced():
-    worker = Worker(0.05)
-    with pytest.raises(TooLong, match=r"limit of 0\.05 seconds"):
-        worker.run(partial(time.sleep, 600))
-    worker._seconds = 60
-    with pytest.raises(DuellogError, match="ended before its work was done"):
-        worker.run(partial(os._exit, 1))
-    assert int(worker.run(partial(os.nice, 0))) == min(os.nice(0) + 10, 19)
-    worker.stop()
+def test_a_worker_that_overruns_or_dies_is_replaced(log):
+    async def ask(worker):
+        with pytest.raises(TooLong, match=r"limit of 0\.05 seconds"):
+            await worker.run_limited(None, partial(time.sleep, 600), 0.05)
+        with pytest.raises(DuellogError, match="ended before its work was done"):
+            await worker.run(None, partial(os._exit, 1))
+        assert await worker.run(None, partial(os.nice, 0)) == min(os.nice(0) + 10, 19)
+
+    # On a thread, since the browser tests may have left an event loop running on this one.
+    with closing(Scheduler(Shared(log, None))) as scheduler, ThreadPoolExecutor(1) as pool:
+        pool.submit(asyncio.run, ask(scheduler.analysis)).result()

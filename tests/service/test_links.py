@@ -14,7 +14,6 @@ import pytest
 from duellog import DuelLog
 from duellog.api import repository_of
 from duellog.duels.links import tokens
-from duellog.duels.links.links import Access
 from duellog.duels.links.tokens import Unauthorized
 from duellog.events import limits
 from duellog.store import checksums
@@ -99,7 +98,7 @@ def test_seeds_are_renewed_wherever_the_old_referee_could_read_them(duel):
 
 
 def test_a_full_duels_link_is_replaced_and_a_first_link_takes_no_seed(log, monkeypatch):
-    access, made = Access(repository_of(log), None), log.new("gladiator", [{"name": "A"}, {"name": "B"}])
+    access, made = log.links(), log.new("gladiator", [{"name": "A"}, {"name": "B"}])
     renew = partial(access.replace, access.owners_token(), made.id, ["referee"], {}, None, None)
     old = renew().tokens["referee"]
     monkeypatch.setattr(limits, "STEPS", made.step)
@@ -185,11 +184,11 @@ def test_an_older_forks_links_work_until_its_makers_is_replaced(db, version):
             row = (*link, tokens.digest(token), "2026-01-01T00:00:00.000000Z")
             old.execute("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?)", (*row, checksum(*row)))
     with DuelLog(db) as log:
-        access = Access(repository_of(log), None)
+        access = log.links()
         assert [access.admit([token], None).opener.duel for token in held] == [parent, fork, parent]
         access.replace(access.owners_token(), parent, ["referee"], {}, None, None)
         for token in held:
             with pytest.raises(Unauthorized):
                 access.admit([token], None)
-        with access.store.reading() as tx:
+        with repository_of(log).store.reading() as tx:
             assert not list(checksums.all_damaged(tx))

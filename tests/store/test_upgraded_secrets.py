@@ -7,7 +7,8 @@ import pytest
 
 from duellog import DuelLog, Forbidden
 from duellog.api import repository_of
-from duellog.duels.links.tokens import Holder, admit
+from duellog.duels.links.opening import admit
+from duellog.duels.links.tokens import Holder
 from support.refusals import refusal
 from support.released_secrets import END, spectators_view
 from support.stores import FIXTURES, RELEASES, problems

@@ -20,8 +20,6 @@ from msgspec.json import encode
 from duellog import DuelLog, Refusal, get_ruleset
 from duellog.api import repository_of
 from duellog.duels.decider import dice
-from duellog.duels.links.links import Access
-from duellog.duels.links.tokens import digest
 from duellog.duels.repository import draft
 from duellog.store import record, sequence
 from support.onlooker import Onlooker, commitment
@@ -67,7 +65,7 @@ def answer(request, *args, **options):
 class Twin:
     def __init__(self, number, log):
         self.number, self.log, self.model = number, log, Onlooker()
-        self.access = Access(repository_of(log), digest(OWNER))
+        self.access = log.links(OWNER)
         #: Whether the last request stored a record, and the seeds that it brought if it was an import.
         self.stored, self.brought = False, None
         self._read = 0

@@ -1,0 +1,54 @@
+"""How large a duel is, found without reading its steps."""
+
+from contextlib import suppress
+
+from msgspec import Struct
+
+from ...errors import DuellogError
+from ...events.inputs import REFEREE
+from ...store import checksums, derived, log, quotas
+from ...store.quotas import Account
+from ...store.transaction import Transaction
+from ..decider.registry import get_ruleset
+from ..repository import snapshots
+from ..repository.cache import StateCache
+
+
+class Lineage(Struct, frozen=True):
+    """It never changes."""
+
+    #: The number of its ancestors.
+    depth: int = 0
+    #: The fighter's or spectator's link that it, or an ancestor, was forked through.
+    guest: Account | None = None
+
+
+class Extent(Lineage, frozen=True):
+    last_step: int = 0
+    comments: int = 0
+    #: The steps that this process must fold to have the present state, at most.
+    unfolded: int = 0
+
+
+def lineage_of(tx: Transaction, duel: str) -> Lineage:
+    forks = log.ancestry(tx, duel)
+    # A guest's fork from before there were charges, or from another store, has no maker.
+    guests = [(str(fork.parent), fork.author) for fork in reversed(forks) if fork.author != REFEREE]
+    return Lineage(len(forks), quotas.maker_of(tx, duel) or next(iter(guests), None))
+
+
+def extent_of(tx: Transaction, cache: StateCache, duel: str, lineage: Lineage) -> Extent:
+    """Damage is left for whatever reads the duel to report."""
+    last = comments = unfolded = 0
+    with suppress(DuellogError):
+        if loaded := log.load(tx, duel):
+            last, comments = checksums.number(loaded.head.step), checksums.number(loaded.last_comment or 0)
+            unfolded = 0 if cache.get(loaded.head.hash) else last - _last_snapshot(tx, duel, last)
+    return Extent(lineage.depth, lineage.guest, last, comments, unfolded)
+
+
+def _last_snapshot(tx: Transaction, duel: str, last: int) -> int:
+    if last < snapshots.EVERY or (summary := derived.summary(tx, duel)) is None:
+        return 0
+    found = derived.latest_snapshot(tx, duel, last, snapshots.code_version(get_ruleset(summary.ruleset)))
+    return checksums.number(found.step) if found else 0
