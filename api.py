@@ -656,7 +656,7 @@ class DuelLog:
     def send_together(
         self, moves: Iterable[tuple[Inputs, str, Sender]]
     ) -> Callable[[], builtins.list[Receipt | None]]:
-        """Decides these now, and returns a function that commits them. It gives None for any to `send` alone."""
+        """Decides these, and returns a function that commits them. That gives None for any to send alone."""
         requests = [(sender, partial(submit.decide, duel, asked)) for asked, duel, sender in moves]
         return execute_together(self._repository, requests)
 

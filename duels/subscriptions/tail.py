@@ -35,7 +35,7 @@ class Tail:
 
     @contextmanager
     def listening(self, listener: Listener, comments_in: Collection[str] = ()) -> Iterator[None]:
-        """It is told of every record from now on, and of comments in the duels that `comments_in` then has."""
+        """It is told of every record from now on, and of comments in whatever duels `comments_in` holds."""
         with self._lock:
             if not self._running:
                 with self._store.reading() as tx:
