@@ -120,7 +120,7 @@ def test_the_tables_here_have_every_route(server):
 def test_the_manual_has_every_route():
     manual = (EXAMPLES.parent / "docs" / "http.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `((?:GET|POST) \S+)`", manual, re.MULTILINE)
-    assert {row.replace("…", "/api/duels/{duel}") for row in rows} == {*ROUTES, "GET /health"}
+    assert {row.replace("…", "/api/duels/{duel}") for row in rows} == {*ROUTES, "GET /health", "GET /verify"}
 
 
 @pytest.mark.parametrize("route", ROUTES)

@@ -47,12 +47,12 @@ def test_it_tells_of_damage_and_ends_when_its_token_is_withdrawn(tmp_path):
         Server(tmp_path / "own.db") as server,
         closing(sqlite3.connect(server.db, isolation_level=None)) as raw,
     ):
-        duel = server.new()
+        server.new()
         raw.execute("DROP TRIGGER steps_no_update")
         raw.execute("UPDATE steps SET author = 'x' WHERE step = 1")
         with following(server) as lines:
             *_, kind, problem = lines
         assert kind == "event: problem" and "Record 2 is missing or damaged" in problem
-        with following(server, after=3) as lines, Server(server.db, "--replace-token"):
-            duel.do("referee", "referee: note not for the old token")
+        with following(server, after=3) as lines, Server(server.db, "--replace-token") as other:
+            other.new(title="Not for the old token")
             assert list(lines) == []
