@@ -56,7 +56,7 @@ def forbidden(cell: Cell) -> str:
 
 def step_label(step: ReviewedStep) -> str:
     hidden = f"{step.fighter}: (hidden)" if step.fighter else "referee: (hidden)"
-    return (step.line or (hidden if step.step else "the opening")) + " (undone)" * step.undone
+    return (step.line or (hidden if step.step else "the opening")) + (" (undone)" if step.undone else "")
 
 
 def mistakes(review: ReviewData) -> list[tuple[ReviewedStep, Mistake]]:
@@ -67,7 +67,7 @@ def mistakes(review: ReviewData) -> list[tuple[ReviewedStep, Mistake]]:
 
 def why(step: ReviewedStep, mistake: Mistake) -> str:
     """Whole sentences, or nothing."""
-    told = [mistake.reason] * bool(mistake.reason)
+    told = [mistake.reason] if mistake.reason else []
     if step.fighter and not step.choice[step.fighter]:
         told.append("The bot makes the same move, so the chart shows no drop.")
     elif step.fighter and step.choice[step.fighter] > 0:

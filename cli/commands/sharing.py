@@ -59,7 +59,7 @@ def export(
     log = open_log(context)
     asked = Export(format, seat or "", first, limit, with_secrets, tree).checked()
     pieces, seat = log.export_pieces(duel, asked), asked.seat
-    with spooled(chain([BOM] * bom, pieces)) as text:
+    with spooled(chain([BOM], pieces) if bom else pieces) as text:
         deliver(text, output, secret=seat.strip().lower() != SPECTATOR)
     if notice := log.left_out(duel, format, seat=seat, with_secrets=with_secrets, tree=tree):
         complain(notice)

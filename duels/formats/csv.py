@@ -19,7 +19,8 @@ def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     # A spreadsheet would run it as a formula.
-    return "'" * value.lstrip().startswith(tuple("=+-@＝＋－＠")) + printable(value)
+    is_formula = value.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return f"'{printable(value)}" if is_formula else printable(value)
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:

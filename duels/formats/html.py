@@ -110,11 +110,11 @@ def _line(view: SeatView, first: int, audit: object, chart: object) -> Iterator[
     stream = view.stream
     yield f'"seat":{_data(view.seat)},"steps":['
     for step in replay(view, first, stream.head.step, positions=True):
-        yield ",\n" * (step.step > first) + _data(_wording(step))
+        yield (",\n" if step.step > first else "") + _data(_wording(step))
     yield '],"sheets":{'
     # Where a fork changes them, its step comes twice, and a reader of JSON keeps the second.
     for index, (number, edition) in enumerate(_editions(stream)):
-        yield f'{"," * bool(index)}"{number}":{_data(edition)}'
+        yield f'{"," if index else ""}"{number}":{_data(edition)}'
     yield f'}},"audit":{_data(audit)},"review":{_data(chart)}'
 
 
@@ -140,7 +140,7 @@ def _worked_out(
     for index, each in enumerate(each for each in family if each.listing.id != stream.duel):
         duel, other = each.listing.id, each.view(stream)
         first = _own_from(other.stream) if seats.get(each.listing.parent or "") == each.seat else 0
-        yield f"{',' * bool(index)}\n{_data(duel)}:{{"
+        yield f"{',' if index else ''}\n{_data(duel)}:{{"
         yield from _line(other, first, audit(duel, each.seat), charts.get(duel))
         yield "}"
     yield "}}"

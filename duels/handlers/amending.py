@@ -70,9 +70,7 @@ class _Rewrite:
         self.changes: list[Change] = []
         self.followed = Followed(0, None, "")
         self.dropped: list[Record] = []
-        outline = stream.outline()
-        secret = (e for e in outline.undisclosed if e > stream.published.get(stream.recorded_by(e), -1))
-        self.hidden = set(filter(outline.stands, secret))
+        self.hidden = view.standing_secrets()
         self._holds_a_secret = any(each < step for each in self.hidden)
 
     def run(self, runs: tuple[tuple[int, int], ...] = ()) -> "_Rewrite":
@@ -247,7 +245,7 @@ def _decide(duel: str, asked: Amend, work: UnitOfWork) -> Answer[Amendment]:
 
 def _answer(done: _Rewrite, shown: Position, *, stored: bool) -> Amendment:
     ends = bool(done.hidden and shown.outcome and not done.before.outcome)
-    shown = replace(with_notices(shown, [_ENDS] * ends), followed=done.followed)
+    shown = replace(with_notices(shown, [_ENDS] if ends else []), followed=done.followed)
     return Amendment(
         **asdict(shown),
         stored=stored,

@@ -58,8 +58,10 @@ def _author(work: UnitOfWork, stream: Stream) -> str:
 def _own(stream: Stream, id: str, seat: str, *, retracting: bool) -> CommentRow:
     old = comments.by_id(stream.tx, stream.duel, storable(id).strip().lower())
     if old is None or old.replaces or (old.kind == "private" and seat != REFEREE):
-        hint = "One that a fork shows from its parent is changed in the parent." * stream.loaded.is_fork
-        raise NotFound(f"No comment {quote(id)} was made in this duel.", hint)
+        hint = "One that a fork shows from its parent is changed in the parent."
+        raise NotFound(
+            f"No comment {quote(id)} was made in this duel.", hint if stream.loaded.is_fork else ""
+        )
     _check_change(old, seat, stream.comments_on(old.step), retracting=retracting)
     return old
 

@@ -180,10 +180,10 @@ class Draft:
             isinstance(given, inputs.Reveal) and not self.state.revealed
         )
         if self.state.step >= limits.STEPS + limits.CLOSING_STEPS * closing:
+            ways_out = "It takes only 'NAME: yield', 'referee: end NAME|draw' and 'referee: reveal'."
+            was_full = self.start.step >= limits.STEPS
             raise Full(
-                f"The duel has reached the limit of {limits.STEPS:,} steps.",
-                "It takes only 'NAME: yield', 'referee: end NAME|draw' and 'referee: reveal'."
-                * (self.start.step >= limits.STEPS),
+                f"The duel has reached the limit of {limits.STEPS:,} steps.", ways_out if was_full else ""
             )
         events, state = decide(self.history, given, self.sees)
         self._record(given, events, state, author, origin)

@@ -189,6 +189,12 @@ class SeatView:
         """Of a step that may not be stored yet, so that nothing is known to have opened it."""
         return [_covered(event, self.seat, self.seat == REFEREE, self.seat == REFEREE) for event in events]
 
+    def standing_secrets(self) -> set[int]:
+        """The steps that no undo has taken back, and that still hide a fighter's cards or choice."""
+        stream, outline = self.stream, self.stream.outline()
+        standing = filter(outline.stands, outline.undisclosed)
+        return {step for step in standing if step > stream.published.get(stream.recorded_by(step), -1)}
+
     @cached_property
     def refereed(self) -> set[str]:
         """The duels on this line whose private comments this seat reads. A guest's fork gains none."""
