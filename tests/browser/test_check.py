@@ -2,7 +2,6 @@
 
 import hashlib
 import hmac
-import io
 import json
 import os
 import re
@@ -10,8 +9,7 @@ from itertools import islice
 
 import pytest
 
-from duellog import Refusal
-from duellog.duels.audit import exported
+from duellog import DuelLog, Refusal
 from duellog.duels.formats.html import verify_page
 from support.duels import OPENING, play_on, rehashed, rows_of, start
 from support.forger import cases
@@ -42,12 +40,17 @@ def check(page):
     return lambda *copies: json.loads(page.evaluate(CHECK, json.dumps(copies)))
 
 
-def audit(text, head=None):
-    """None if the file is refused."""
-    try:
-        return exported.audit_copy(exported.read_copy(io.BytesIO(text.encode())), head)
-    except Refusal:
-        return None
+@pytest.fixture
+def audit(tmp_path):
+    def audit(text, head):
+        """None if the file is refused."""
+        (file := tmp_path / "copy.jsonl").write_bytes(text.encode())
+        try:
+            return DuelLog.audit_file(file, head=head)
+        except Refusal:
+            return None
+
+    return audit
 
 
 def test_the_hashes_are_hashlibs(page):
@@ -85,7 +88,7 @@ def test_keys_and_numbers_are_hashed_as_they_are_written(log, check):
     assert (respelled["verdict"], respelled["badStep"]) == ("failed", rows[-1]["step"])
 
 
-def test_each_released_export_gets_the_audits_verdict(check):
+def test_each_released_export_gets_the_audits_verdict(check, audit):
     texts = [path.read_text(encoding="utf-8") for path in sorted(FIXTURES.glob("*/*.jsonl"))]
     copies = [(text, head) for text in texts for head in (None, json.loads(text.split("\n")[-2])["hash"])]
     found = [(each["verdict"], each["head"]) for each in check(*copies)]
@@ -110,18 +113,20 @@ def test_a_head_is_taken_whole_or_in_part_or_from_a_post(log, check):
 NEEDS_NO_RULES = re.compile(r"gives '.*: roll|The seed is not|cannot show|adds up to|older rules")
 
 
-def assert_agreement(case, head, found):
-    report, (verified, _) = audit(case.text, head), verify_export(case.text, head)
+def assert_agreement(case, head, found, report):
+    verified, _ = verify_export(case.text, head)
     if found["verdict"] == "failed":
         # The verifier asks less of a record's shape, but only of one that the audit fails.
         assert report is None or report.verdict == "failed", "only the browser fails it"
         assert not case.honest and found["records"] == 0
         assert "could not be checked" not in found["problems"][0]["message"]
+        # With several forgeries in one copy, each may stop at another.
+        if report and len(case.done) == 2 and "Its hash does not match" in found["problems"][0]["message"]:
+            assert found["badStep"] in [each.step for each in report.problems]
         return
     assert found["verdict"] == verified, "the verifier disagrees"
-    if report is None:
-        assert re.search("comment", str(case.done)), "only the browser reads it"
-    elif report.verdict == "failed":
+    assert report, "only the browser reads it"
+    if report.verdict == "failed":
         assert not any(e.check == "chain" or NEEDS_NO_RULES.search(e.message) for e in report.problems)
     else:
         assert (found["id"], found["step"], found["head"]) == (report.id, report.step, report.head)
@@ -133,14 +138,14 @@ def assert_agreement(case, head, found):
             assert found["couldChoose"] == (said and not said[1])
 
 
-def test_it_agrees_with_the_audit_and_the_verifier_on_the_forgers_copies(check):
+def test_it_agrees_with_the_audit_and_the_verifier_on_the_forgers_copies(check, audit):
     """DUELLOG_FORGERIES=N tries at least N forgeries of other duels, and with -s says how many."""
     source, forged, verdicts = cases(seed=LONG), 0, set()
     while forged < (LONG or 130):
         copies = [(case, head) for case in islice(source, 50) for head in (None, case.head)]
         for (case, head), found in zip(copies, check(*((c.text, h) for c, h in copies)), strict=True):
             try:
-                assert_agreement(case, head, found)
+                assert_agreement(case, head, found, audit(case.text, head))
             except AssertionError as error:
                 error.add_note(f"{case.source} {case.done}, with the head {head}: {found}")
                 raise
