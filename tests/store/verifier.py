@@ -8,6 +8,7 @@ of its seeded rolls were recomputed.
 
 import hmac
 import json
+import re
 import sqlite3
 import sys
 from contextlib import closing
@@ -41,6 +42,7 @@ def hash_of(record):
     if record.get("covers"):
         given, salt = None, sha(salt, compact(given), compact(events))
         for index, owner, cover in record["covers"]:
+            require(index >= 0, record, "it covers no event")
             events[index] = {"type": "Hidden", "owner": owner, "cover": cover}
     texts = record | {"input": compact(given), "salt": salt, "events": compact(events)}
     return sha(*(texts[field] for field in FIELDS.split()))
@@ -110,6 +112,9 @@ def follow(record, last, seeds):
             now["ended"] = True
         elif kind == "DiceRolled":
             check_roll(record, event, now, seeds.get(now["commitment"]))
+    require(record["author"] in ("referee", "spectator", *now["names"]), record, "its author is unknown")
+    require(record["origin"] in ("typed", "seeded", "order", "bot"), record, "its origin is unknown")
+    require(re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", record["time"]), record, "it has no time")
     if "seed" in record:
         own = [each["commitment"] for each in record["events"] if each["type"] in ("Opened", "Committed")]
         require([sha("duellog seed", record["seed"])] == own[-1:], record, "the seed is not its own")

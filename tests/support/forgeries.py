@@ -9,7 +9,20 @@ from copy import deepcopy
 from support.duels import hash_of, sealed
 
 NOTE = {"type": "Hidden", "owner": "referee", "cover": "makes a private note"}
+TIME = "2025-01-01T00:00:00.000000Z"
 TRICKS = []
+#: What comes nearest to passing, and so is not left to luck: tricks, and which rows to hash again.
+PLANS = [
+    ("splice", "none"),
+    ("lie_behind_a_seal", "none"),
+    ("seal", "roll_the_impossible", "all"),
+    ("seal", "miscount", "all"),
+    ("seal", "fudge_a_seeded_die", "all"),
+    ("fudge_a_seeded_die", "all"),
+    ("fudge_a_seeded_die", "drop_the_seeds", "all"),
+    ("add_a_note", "all"),
+    ("put_words_in_a_mouth", "none"),
+]
 
 
 def flat(rows):
@@ -43,14 +56,18 @@ def rolls_in(row):
 def forge(rows, head, other, random):
     """Plays a trick or a few, and returns their names. `other` is another export."""
     forger, done, changed = _Forger(rows, head, other, random), [], []
-    wanted = random.choice([1, 1, 1, 2, 2, 3])
-    # Sealing first is the way to blind an audit.
-    plan = [_Forger.seal] * (wanted > 1 and random.random() < 0.4)
-    for trick in plan + random.choices(TRICKS, k=12):
-        if rows and len(done) < wanted and (row := trick(forger)):
-            done.append(f"{trick.__name__} {row['duel_id']} {row['step']}")
+    if careful := random.random() < 0.4:
+        *plan, how = random.choice(PLANS)
+    else:
+        plan = random.choices(TRICKS, k=random.choice([1, 1, 2, 2, 3]))
+        how = random.choice(
+            ["none", "one", "all", "all", "all", "all, renumbered", "all, but claim the head"]
+        )
+    for left, trick in zip(range(len(plan), 0, -1), plan, strict=True):
+        forger.careful = careful and left == 1
+        if rows and (row := getattr(forger, trick)()):
+            done.append(f"{trick} {row['duel_id']} {row['step']}")
             changed.append(row)
-    how = random.choice(["none", "one", "all", "all", "all", "all, renumbered", "all, but claim the head"])
     if how == "one":
         for row in changed:
             _hash(row)
@@ -97,19 +114,20 @@ def _become(row, new):
 
 
 def trick(weight):
-    return lambda function: TRICKS.extend([function] * weight) or function
+    return lambda function: TRICKS.extend([function.__name__] * weight) or function
 
 
 class _Forger:
     def __init__(self, rows, head, other, random):
         self.rows, self.head, self.other, self.random = rows, head, other, random
+        self.careful = False
         opened = last_export(rows)[0]["events"][0]
         self.names = [sheet["name"] for sheet in opened["sheets"]]
 
     def pick(self, fits=lambda row: True):
-        """The last is a favourite, since nothing after it can contradict it."""
+        """A careful forger takes the last, since nothing after it can contradict it."""
         some = [row for row in flat(self.rows) if fits(row)]
-        return some and (some[-1] if self.random.random() < 0.3 else self.random.choice(some))
+        return some and (some[-1] if self.careful else self.random.choice(some))
 
     def place(self, row):
         lists = [self.rows, *(each.get("variations", ()) for each in self.rows)]
@@ -127,14 +145,14 @@ class _Forger:
             return self.random.choice([name for name in (*self.names, "referee") if name != value])
         if isinstance(value, str) and value:
             return value[:-1] + self.random.choice([each for each in "012" if each != value[-1]])
-        return self.random.choice([0, "x", [1]])
+        return [["luck", 1]] if value == [] else self.random.choice([0, "x"])
 
     # Dice
 
     def _set_die(self, choose, fits=lambda row: True):
         """The input and the total are made to agree with it."""
-        if row := self.pick(lambda row: fits(row) and any(map(_is_plain, rolls_in(row)))):
-            roll = next(filter(_is_plain, rolls_in(row)))
+        if row := self.pick(lambda row: fits(row) and rolls_in(row)):
+            roll = rolls_in(row)[0]
             at = self.random.randrange(len(roll["dice"]))
             die = choose(roll["dice"][at], roll["sides"])
             roll["total"] += die - roll["dice"][at]
@@ -157,8 +175,8 @@ class _Forger:
 
     @trick(3)
     def miscount(self):
-        if row := self.pick(lambda row: any(map(_is_plain, rolls_in(row)))):
-            roll = next(filter(_is_plain, rolls_in(row)))
+        if row := self.pick(rolls_in):
+            roll = rolls_in(row)[0]
             kind = self.random.randrange(4)
             roll["total"] += 3 * (kind != 2)
             roll["modifiers"] += [["luck", 3]] * (kind >= 2)
@@ -202,7 +220,7 @@ class _Forger:
         values = {
             "author": [*self.names, "referee", "spectator"],
             "origin": ["typed", "seeded", "seeded", "order", "bot"],
-            "time": ["2025-01-01T00:00:00.000000Z", "yesterday"],
+            "time": [TIME, "yesterday"],
             "format": [0, 1, 1, 2, 3],
             "rules_version": [0, 1, 2],
             "duel_id": ["else", self.pick()["duel_id"]],
@@ -243,6 +261,13 @@ class _Forger:
                 return _become(row, sealed(row | {"covers": covers}))
         return None
 
+    @trick(3)
+    def lie_behind_a_seal(self):
+        """In the hope that a sealed step's hash is taken on trust."""
+        if row := self.pick(lambda row: row.get("sealed")) or self.seal():
+            row |= self.random.choice([{"time": TIME}, {"author": self.another(row["author"])}])
+        return row
+
     @trick(2)
     def change_a_cover(self):
         if row := self.pick(lambda row: row.get("covers") or (row.get("sealed") and row["events"])):
@@ -271,15 +296,15 @@ class _Forger:
         """Another story, up to a sealed step that claims a true hash. The true steps follow."""
         line = line_of(self.rows)
         true = self.random.choice([row for row in line if row["hash"] == self.head] * len(line) + line)
-        story = deepcopy(self.random.choice([line, line_of(self.other)]))
+        story = deepcopy(self.random.choice([line, line, line_of(self.other)]))
         story = [row for row in story if row["step"] < true["step"] and not is_fork(row)]
         if not story or is_fork(true):
             return None
-        format = self.random.choice([1, 1, 2])
+        format = self.random.choice([1, 1, 1, 2])
         while len(story) < true["step"]:
             story.append(_note(story[-1], self.hex(32)))
         for row in story:
-            row |= {"duel_id": true["duel_id"], "time": "2025-01-01T00:00:00.000000Z"}
+            row |= {"duel_id": true["duel_id"], "time": TIME}
             row.pop("variations", None)
             if format == 1:
                 _as_format_1(row)
@@ -330,10 +355,15 @@ class _Forger:
 
     # Keys that are not hashed
 
-    @trick(3)
+    @trick(1)
+    def drop_the_seeds(self):
+        dropped = [row for row in flat(self.rows) if row.pop("seed", None)]
+        return dropped and dropped[0]
+
+    @trick(2)
     def meddle_with_a_seed(self):
         if row := self.pick(lambda row: "seed" in row):
-            seed, kind = row.pop("seed"), self.random.randrange(4)
+            seed, kind = row.pop("seed"), self.random.randrange(3)
             if kind == 0:
                 self.pick()["seed"] = seed
             elif kind == 1:
@@ -360,18 +390,13 @@ class _Forger:
     def put_words_in_a_mouth(self):
         row, name = self.pick(lambda row: row.get("comments")) or self.pick(), self.random.choice(self.names)
         said = row.setdefault("comments", [])
-        if said and self.random.random() < 0.6:
+        if said and self.random.random() < 0.4:
             said[-1] |= self.random.choice([{"text": "I cheated"}, {"author": name}])
         else:
-            new = {"id": self.hex(8), "duel": row["duel_id"], "author": name, "time": self.rows[0]["time"]}
-            new |= {"kind": "speech", "fighter": self.random.choice(self.names), "text": "I cheated"}
-            said.append(new | ({"replaces": said[0]["id"]} if said else {}))
+            new = {"id": self.hex(8), "duel": row["duel_id"], "author": name, "time": TIME}
+            new |= {"kind": "speech", "fighter": self.random.choice([name, *self.names]), "text": "I cheated"}
+            said.append(new | ({"replaces": said[0]["id"]} if said and not self.careful else {}))
         return row
-
-
-def _is_plain(roll):
-    """No earlier trick has made nonsense of it."""
-    return isinstance(roll["modifiers"], list) and roll["sides"] > 0
 
 
 def _as_format_1(row):
