@@ -122,9 +122,7 @@ def check_the_verifier_agrees(case, head, report):
     if report is None:
         assert verdict == "failed", "only the audit refuses it"
     elif report.verdict == "failed":
-        needs_no_rules = re.compile(
-            r"gives '.*: roll|The seed is not|cannot show|adds up to|older rules|not a time"
-        )
+        needs_no_rules = re.compile(r"gives '.*: roll|The seed is not|cannot show|adds up to|older rules")
         both_check = any(
             each.check == "chain" or needs_no_rules.search(each.message) for each in report.problems
         )

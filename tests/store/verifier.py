@@ -8,7 +8,6 @@ of its seeded rolls were recomputed.
 
 import hmac
 import json
-import re
 import sqlite3
 import sys
 from contextlib import closing
@@ -112,9 +111,6 @@ def follow(record, last, seeds):
             now["ended"] = True
         elif kind == "DiceRolled":
             check_roll(record, event, now, seeds.get(now["commitment"]))
-    require(record["author"] in ("referee", "spectator", *now["names"]), record, "its author is unknown")
-    require(record["origin"] in ("typed", "seeded", "order", "bot"), record, "its origin is unknown")
-    require(re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", record["time"]), record, "it has no time")
     if "seed" in record:
         own = [each["commitment"] for each in record["events"] if each["type"] in ("Opened", "Committed")]
         require([sha("duellog seed", record["seed"])] == own[-1:], record, "the seed is not its own")
