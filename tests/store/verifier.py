@@ -41,6 +41,7 @@ def hash_of(record):
     if record.get("covers"):
         given, salt = None, sha(salt, compact(given), compact(events))
         for index, owner, cover in record["covers"]:
+            require(index >= 0, record, "it covers no event")
             events[index] = {"type": "Hidden", "owner": owner, "cover": cover}
     texts = record | {"input": compact(given), "salt": salt, "events": compact(events)}
     return sha(*(texts[field] for field in FIELDS.split()))
