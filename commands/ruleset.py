@@ -91,6 +91,8 @@ class RuleSet(Generic[S]):
     on_move: Callable[[Turn[S], str, str], None]
     on_roll: Callable[[Turn[S], RollQuestion, tuple[int, ...]], None] | None = None
     on_draw: Callable[[Turn[S], DrawQuestion, tuple[str, ...]], None] | None = None
+    #: The die for a purpose, where nothing can change it. The audit needs it after a sealed move.
+    sides: Callable[[str], int | None] = lambda purpose: None
     #: Brings play back to a proper question after a yield, or after a value, sheet or rule was set.
     resume: Callable[[Turn[S]], object] = Turn.end_if_decided
     #: Makes it this fighter's turn, or raises IllegalMove.

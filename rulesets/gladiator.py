@@ -40,6 +40,7 @@ RULESET = RuleSet(
     synonyms=moves.SYNONYMS,
     spell=moves.spell,
     kind=moves.kind,
+    sides=lambda purpose: 6,
     deck=DECK,
     view=view.view,
     resample=view.resample,

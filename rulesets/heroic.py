@@ -92,6 +92,7 @@ RULESET = RuleSet(
     begin=rounds.begin_round,
     on_move=_on_move,
     on_roll=_on_roll,
+    sides=lambda purpose: None if purpose in ("damage", "initiative", "tie-break") else 20,
     resume=interruptions.resume,
     give_momentum=interruptions.give_momentum,
     settable=sheets.SETTABLE,

@@ -205,7 +205,7 @@ class Rederivation:
         if (
             fault := self._difference(due, around)
             or self._uncovered(record, events)
-            or impossible(given, events)
+            or impossible(self.ruleset, given, events)
         ):
             raise _Wrong(fault)
         state = played(history.after(record.step, around), record.step, events, history.now.game)
@@ -241,7 +241,7 @@ class Rederivation:
         if fault:
             if record.rules_version == self.ruleset.version:
                 raise _Wrong(fault)
-            if never := impossible(given, events):
+            if never := impossible(self.ruleset, given, events):
                 raise _Wrong(never)
             message = f"Version {record.rules_version} of the rules decided it otherwise. {fault}"
             self.older.append(Problem("rules", record.duel_id, record.step, message))

@@ -1,8 +1,10 @@
 """Checks dice: that they could have been thrown, and that seeded ones follow from their seed."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from ...commands.questions import DrawQuestion, Question, RollQuestion
+from ...commands.ruleset import RuleSet
 from ...events import inputs
 from ...events.common import DiceRolled, Event, SecretEvent
 from ...events.inputs import Input
@@ -25,12 +27,14 @@ _WORDLESS = "The referee could have chosen the dice: no player had the last word
 _WORDED = "The referee could not have chosen the dice, if the players gave the words that are in their names."
 
 
-def impossible(given: Input | None, events: Sequence[Event]) -> str:
+def impossible(ruleset: RuleSet[Any], given: Input | None, events: Sequence[Event]) -> str:
     """What no rules could give, for a step that today's are not asked about. It is empty if there is none."""
     rolls = [each for each in events if type(each) is DiceRolled]
     for roll in rolls:
         if not roll.dice or not 1 <= roll.sides <= _MOST_SIDES:
             return "It records a roll of no real dice."
+        if (sides := ruleset.sides(roll.purpose)) not in (None, roll.sides):
+            return f"It records a d{roll.sides} for {roll.purpose}, where the rules have a d{sides}."
         if wrong := [die for die in roll.dice if not 1 <= die <= roll.sides]:
             return f"A d{roll.sides} cannot show {wrong[0]}."
         if (total := sum(roll.dice) + sum(value for _, value in roll.modifiers)) != roll.total:

@@ -140,6 +140,14 @@ def test_a_sealed_step_switches_off_no_check_that_needs_no_hidden_state(audit, b
     assert (report.verdict, report.bad_step) == ("failed", row["step"]) and cause in said(report)
 
 
+def test_nor_can_a_larger_die_be_slipped_into_a_live_card_duel(log, audit):
+    rows = rows_of(log, play_on(log, start(log, "gladiator"), 6).id)
+    assert audit(rows).verdict == "open"
+    (row := first_roll(rows))["events"][0]["sides"] = 100
+    with_die(row, 99)
+    assert "where the rules have a d6" in said(audit(rehashed(rows)))
+
+
 def test_nor_that_of_a_note_or_of_play_after_the_end(audit, blinded):
     after_the_end = [*blinded, blinded[-1] | {"step": blinded[-1]["step"] + 1}]
     assert "The duel is over" in said(audit(rehashed(after_the_end)))

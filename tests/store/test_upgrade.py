@@ -94,7 +94,7 @@ def test_that_part_finds_the_summaries_even_if_they_were_dropped(older, release,
     duels, seen = len(older.sql("SELECT * FROM summaries")), []
     older.sql("DROP TABLE summaries")
     monkeypatch.setattr(
-        "duellog.api.opened.record_secrets", lambda tx, was, _: seen.append((was, log.count(tx)))
+        "duellog.duels.upgrade.record_secrets", lambda tx, was, _: seen.append((was, log.count(tx)))
     )
     older.open().close()
     assert seen == [(RELEASES[release], duels)]
@@ -113,7 +113,8 @@ def test_one_that_is_killed_changes_nothing_and_leaves_one_copy(older, release, 
         (process := start(open_and_die, older, *after)).join(60)
         assert process.exitcode == -9 and older.dump(SCHEMA_1) == before
     with older.open() as opened:
-        before["steps"] = {(*row, "") for row in before["steps"]}
+        for name, added in (("steps", ""), ("summaries", 0)):
+            before[name] = {(*row, added) for row in before[name]}
         assert problems(opened) == [] and older.dump(KEPT) == {name: before[name] for name in KEPT}
     assert copies_in(tmp_path) == ([] if older.server else [f"duels.db.schema-{RELEASES[release]}.bak"])
 
