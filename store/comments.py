@@ -52,7 +52,7 @@ def _read(rows: Iterable[Row]) -> list[CommentRow]:
 
 
 def count(tx: Transaction, duel: str) -> int:
-    return checksums.number(tx.rows(_COUNT, duel=duel)[0][0])
+    return checksums.number(tx.direct(_COUNT, duel=duel).fetchone()[0])
 
 
 def counts(tx: Transaction, duels: Sequence[str]) -> set[tuple[str, int]]:

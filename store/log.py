@@ -134,7 +134,7 @@ def load(tx: Transaction, key: str) -> Loaded | None:
 
 def head(tx: Transaction, duel: str) -> Record | None:
     """The duel's last record, or None if there is no such duel."""
-    row = tx.row(_LAST_STEP, duel=duel)
+    row = tx.direct(_LAST_STEP, duel=duel).fetchone()
     return Record(*row) if row else fork_of(tx, duel)
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ...errors import DuellogError
 from ...events.inputs import REFEREE
-from ...store import checksums, derived, log, quotas
+from ...store import checksums, comments, derived, log, quotas
 from ...store.quotas import Account
 from ...store.transaction import Transaction
 from ..decider.registry import get_ruleset
@@ -39,12 +39,12 @@ def lineage_of(tx: Transaction, duel: str) -> Lineage:
 
 def extent_of(tx: Transaction, cache: StateCache, duel: str, lineage: Lineage) -> Extent:
     """Damage is left for whatever reads the duel to report."""
-    last = comments = unfolded = 0
+    last = said = unfolded = 0
     with suppress(DuellogError):
-        if loaded := log.load(tx, duel):
-            last, comments = checksums.number(loaded.head.step), checksums.number(loaded.last_comment or 0)
-            unfolded = 0 if cache.get(loaded.head.hash) else last - _last_snapshot(tx, duel, last)
-    return Extent(lineage.depth, lineage.guest, last, comments, unfolded)
+        if head := log.head(tx, duel):
+            last, said = checksums.number(head.step), comments.count(tx, duel)
+            unfolded = 0 if cache.get(head.hash) else last - _last_snapshot(tx, duel, last)
+    return Extent(lineage.depth, lineage.guest, last, said, unfolded)
 
 
 def _last_snapshot(tx: Transaction, duel: str, last: int) -> int:
