@@ -34,7 +34,7 @@ def db(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def repeatable_dice(request, monkeypatch):
     """Where tests play on with seeded dice, each new seed is the same from run to run."""
-    if request.path.parent.name in ("library", "cli"):
+    if request.path.parent.name in ("duels", "cli"):
         seeds = (f"{number:064x}" for number in count(1))
         monkeypatch.setattr(dice, "new_seed", lambda: next(seeds))
 

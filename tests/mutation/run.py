@@ -203,7 +203,8 @@ def hunt(target, options):
     wanted = [mutant for mutant in mutants if not (options.survivors and mutant.key in known)]
     plugin = Hunt(paths, wanted, options.seconds)
     sys.settrace(plugin.at_import)
-    pytest.main([*PYTEST, *(options.tests or [f"tests/{target}"])], [plugin])
+    own = ["tests/commands", "tests/projections"] if target == "kernel" else [f"tests/rulesets/{target}"]
+    pytest.main([*PYTEST, *(options.tests or own)], [plugin])
     if plugin.survivors is None:
         print(f"The tests of {target} cannot be run.", flush=True)
         return None
@@ -228,7 +229,7 @@ def main():
     parser.add_argument("target", choices=[*RULESETS, "kernel", "all"], help="kernel: the shared files")
     parser.add_argument("--survivors", action="store_true", help="skip the mutants that earlier runs killed")
     parser.add_argument("--only", default="", metavar="TEXT", help="only the files whose path has this text")
-    parser.add_argument("--tests", nargs="+", metavar="PATH", help="default: tests/TARGET")
+    parser.add_argument("--tests", nargs="+", metavar="PATH", help="default: the target's own")
     parser.add_argument(
         "--seconds", type=float, default=3.0, help="CPU time of tests for each mutant; slower tests never run"
     )

@@ -20,7 +20,7 @@ from unittest.mock import patch
 
 from duellog import DuelLog, Refusal
 from duellog.duels.decider import dice
-from duellog.duels.repository import unit_of_work
+from duellog.duels.repository import draft
 from duellog.store import record
 from support.duels import PAIRS, as_jsonl, head_of, next_line, rehashed, rows_of
 from support.forgeries import flat, forge, line_of
@@ -80,7 +80,7 @@ def _repeatable(random):
     ticks, stack = count(), ExitStack()
     clock = SimpleNamespace(now=lambda _: datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=next(ticks)))
     stack.enter_context(patch.object(dice, "new_seed", lambda: random.randbytes(32).hex()))
-    stack.enter_context(patch.object(unit_of_work, "_random_id", lambda: f"z{random.randbytes(4).hex()}"))
+    stack.enter_context(patch.object(draft, "_random_id", lambda: f"z{random.randbytes(4).hex()}"))
     stack.enter_context(patch.multiple(record, urandom=random.randbytes, datetime=clock))
     return stack
 

@@ -1,0 +1,3 @@
+from support.toy_duels import toy
+
+__all__ = ["toy"]
