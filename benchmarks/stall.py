@@ -24,6 +24,7 @@ from msgspec import json
 from store_duels import play_long
 
 from duellog import DuelLog
+from duellog.service.costs import BRIEF
 from duellog.store.database import Store
 from service import SHEET, Table, milliseconds, request
 
@@ -54,16 +55,16 @@ class Guests:
     """Spectators' links to finished duels."""
 
     def __init__(self, server, long):
-        self._server, self._long = server, long
+        self.server, self.long_duel = server, long
 
     def short(self):
-        duel = self._server.new("swashbuckler")
+        duel = self.server.new("swashbuckler")
         duel.do("referee", "Ana: yield").raise_for_status()
-        return Link(self._server, duel.id, duel.tokens["spectator"])
+        return Link(self.server, duel.id, duel.tokens["spectator"])
 
     def long(self):
-        owner = Link(self._server, self._long, self._server.owner)
-        return owner.fork(at=self._server.get(f"/api/duels/{self._long}", owner.token).json()["step"])[
+        owner = Link(self.server, self.long_duel, self.server.owner)
+        return owner.fork(at=self.server.get(f"/api/duels/{self.long_duel}", owner.token).json()["step"])[
             "spectator"
         ]
 
@@ -91,6 +92,13 @@ def shows(guests):
     return [link.get(f"?at={step}") for step in range(1, LONG, 7)]
 
 
+def brief_exports(guests):
+    """The most work that stays on the server's threads."""
+    owner = guests.server.owner
+    made = Link(guests.server, guests.long_duel, owner).fork(at=BRIEF - 10, then=["referee: end draw"])
+    return [made["spectator"].get("/export?format=html")]
+
+
 def analyses(guests):
     return [link.get("/odds?n=10000&bot=search") for link in guests.short().fork(at=0).values()]
 
@@ -110,6 +118,7 @@ LOADS = {
     "show, of 10,000 steps": (shows, True),
     "feeds of 10,000 steps, unread": (lambda guests: [guests.long().get("/feed?positions=true")], False),
     "odds, under a fork's four tokens": (analyses, True),
+    "html exports of 290 steps": (brief_exports, True),
     "html exports of 10,000 steps": (lambda guests: [guests.long().get("/export?format=html")], True),
     "the same, unread": (lambda guests: [guests.long().get("/export?format=html")], False),
     # Last, since they play on after it.
@@ -199,7 +208,8 @@ async def run(server, guests, seconds, only):
     print(f"The two exports got {await asyncio.gather(*exports, return_exceptions=True)}.")
     errors, tracebacks = [each for table in tables for each in table.errors], server.log.count("Traceback")
     print(f"{len(errors)} moves failed, and the log has {tracebacks} tracebacks.", *errors[:3], sep="\n")
-    print(server.log[server.log.find("Traceback") :][:5_000] * bool(tracebacks))
+    if tracebacks:
+        print(server.log[server.log.find("Traceback") :][:5_000])
     await asyncio.gather(*(table.following for table in tables), return_exceptions=True)
     return bool(errors or tracebacks)
 

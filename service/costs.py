@@ -1,5 +1,6 @@
 """What a request will cost, roughly, in steps read or decided. It is worked out before the work starts."""
 
+import re
 from collections.abc import Iterable
 from math import inf
 from typing import Any
@@ -13,6 +14,7 @@ LONG = inf
 #: Listing one line of a family takes several queries.
 A_LINE = 10
 _BYTES_A_STEP = 200
+_NEW_RULE = re.compile(r":\s*rule\s", re.IGNORECASE)
 
 
 def now(duel: Extent) -> float:
@@ -40,13 +42,16 @@ def _of_lines(lines: Iterable[str]) -> float:
 def of_message(asked: messages.Message[Any], duel: Extent, *, limited: bool) -> float:
     """`limited` is for a fighter's or spectator's link."""
     match asked:
+        # Under other rules the dice may roll for ever, with nobody asked.
+        case messages.Inputs(lines=lines) if any(map(_NEW_RULE.search, lines)):
+            return LONG
+        case messages.Fork() if asked.rules or (limited and (asked.set or asked.then)):
+            return LONG
         case messages.Inputs(lines=lines):
             may_undo = any("undo" in each.lower() for each in lines)
             return _of_lines(lines) + (whole(duel) if may_undo else since(duel, asked.expect))
         case messages.Fork():
-            # Under other rules the dice may roll for ever, with nobody asked.
-            changes = asked.rules or asked.set or asked.then
-            return LONG if limited and changes else _of_lines(asked.then) + whole(duel)
+            return _of_lines(asked.then) + whole(duel)
         case messages.Import(file=bytes(file)):
             return LONG if asked.extend else of_file(file)
         case messages.Rename() | messages.Archive():

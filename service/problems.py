@@ -21,6 +21,11 @@ from .usage import Busy
 MEDIA_TYPE = "application/problem+json"
 logger = logging.getLogger("duellog.service")
 
+
+class Gone(errors.Refusal):
+    """Nobody will read the answer."""
+
+
 _KINDS: dict[type[errors.Refusal], tuple[int, str]] = {
     errors.MalformedInput: (400, "malformed-input"),
     Unauthorized: (401, "unauthorized"),
@@ -31,6 +36,8 @@ _KINDS: dict[type[errors.Refusal], tuple[int, str]] = {
     errors.IllegalMove: (422, "illegal-move"),
     TooLong: (422, "too-long"),
     Busy: (429, "busy"),
+    # For the log only, as nginx has it.
+    Gone: (499, "gone"),
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}, 503: {"Retry-After": "1"}}
 _UNKNOWN_FIELD = re.compile("Object contains unknown field `(.*)`", re.DOTALL)

@@ -1,6 +1,5 @@
 """Routes that simulate duels."""
 
-import asyncio
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Annotated, Any, cast
@@ -14,30 +13,16 @@ from ...api import DuelLog, Position, messages
 from ...duels.notation.text import storable
 from ...errors import MalformedInput
 from .. import costs, jobs
-from ..auth import OWNER_ONLY, PLAYERS_ONLY, Call
+from ..auth import OWNER_ONLY, PLAYERS_ONLY
+from ..caller import Call, unless_gone
 from ..schemas import MOST_ODDS, MOST_REVIEW, As, At, CheckOf, SweepOf
 
 Bot = Annotated[str, QueryParameter(description="`random`, `greedy` or `search`.")]
 Seed = Annotated[int, QueryParameter(ge=0, le=2**53)]
-#: For the log only, as nginx has it: the client has gone.
-_GONE = 499
-
-
-async def _hung_up(request: Call) -> None:
-    while (await request.receive())["type"] != "http.disconnect":
-        pass
 
 
 async def _answer(request: Call, result: Coroutine[Any, Any, bytes]) -> Any:
-    """A run that nobody waits for any more gives way to the next."""
-    running, leaving = asyncio.create_task(result), asyncio.create_task(_hung_up(request))
-    try:
-        await asyncio.wait([running, leaving], return_when=asyncio.FIRST_COMPLETED)
-        found = running.result() if running.done() else b""
-        return Response(found, status_code=200 if found else _GONE, media_type="application/json")
-    finally:
-        running.cancel()
-        leaving.cancel()
+    return Response(await unless_gone(request, result), media_type="application/json")
 
 
 async def _run(request: Call, work: Callable[..., object], *args: Any) -> Any:

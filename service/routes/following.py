@@ -7,7 +7,8 @@ from litestar.params import HeaderParameter, QueryParameter
 from litestar.response import Stream
 
 from ...errors import MalformedInput, quote
-from ..auth import OWNER_ONLY, Call
+from ..auth import OWNER_ONLY
+from ..caller import Call
 
 
 @get("/feed", media_type="text/event-stream", opt=OWNER_ONLY)

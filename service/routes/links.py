@@ -9,7 +9,8 @@ from msgspec.structs import asdict, replace
 
 from ...api import Sender, digest, messages
 from .. import costs
-from ..auth import REFEREE_ONLY, Call
+from ..auth import REFEREE_ONLY
+from ..caller import Call
 from ..schemas import Created, Link, NewLink, OwnLink, Revoked, Seats
 
 

@@ -8,7 +8,8 @@ from msgspec import Meta
 
 from ...api import Address, names_a_file
 from ...errors import MalformedInput
-from ..auth import OWNER_ONLY, Call
+from ..auth import OWNER_ONLY
+from ..caller import Call
 from ..schemas import Body
 
 

@@ -31,7 +31,7 @@ from ...api import (
 from ...errors import Forbidden, MalformedInput, NotFound, quote
 from ...events.inputs import REFEREE, SPECTATOR
 from .. import costs, jobs
-from ..auth import Call, Caller
+from ..caller import Call, Caller, unless_gone
 from ..exports import disposition, title_of
 from ..middleware import PIECE
 from ..scheduler import TooLong
@@ -198,8 +198,9 @@ async def export(
     held: ExitStack = request.scope["state"]["held"]
     with jobs.using_temporary_files():
         folder = held.enter_context(TemporaryDirectory(prefix="duellog-", ignore_cleanup_errors=True))
-    await caller.read(
-        cost, jobs.export, service.log, caller.duel, asked, to, charts, path := Path(folder, "export")
+    path = Path(folder, "export")
+    await unless_gone(
+        request, caller.read(cost, jobs.export, service.log, caller.duel, asked, to, charts, path)
     )
     media_type, ending = FILES[format]
     title = title_of(await caller.read(0, service.log.listing, caller.duel))

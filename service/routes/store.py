@@ -8,7 +8,8 @@ from litestar.params import FromPath, FromQuery, QueryParameter
 
 from ...api import Audit, DuelLog, Holder, Reading, Rules, Sender, Stats, messages, place_of
 from .. import costs
-from ..auth import OWNER_ONLY, Call
+from ..auth import OWNER_ONLY
+from ..caller import Call
 from ..schemas import After, Audits, Created, Duels, Fighters, Limit, Read
 from .links import created, own_link
 from .reading import Head

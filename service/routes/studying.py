@@ -3,7 +3,8 @@
 from litestar import post
 
 from ...api import Amendment, Comment, messages
-from ..auth import REFEREE_ONLY, Call
+from ..auth import REFEREE_ONLY
+from ..caller import Call
 from ..schemas import As
 
 

@@ -9,7 +9,8 @@ from ...api import Inputs, Listing, OverLimit, Position, messages
 from ...duels.notation.comments import VERBS
 from ...errors import MalformedInput
 from ...events.inputs import REFEREE
-from ..auth import PLAYERS_ONLY, REFEREE_ONLY, Call, Caller
+from ..auth import PLAYERS_ONLY, REFEREE_ONLY
+from ..caller import Call, Caller
 from ..schemas import As, Created
 from .links import created, links
 
@@ -32,7 +33,11 @@ async def do(request: Call, data: Inputs, seat: As = None) -> Position:
     seat = await caller.looking_as(seat)
 
     _check_lines(caller, data.lines)
-    receipt = await caller.send(data, caller.sender(seat))
+    sender, receipt = caller.sender(seat), None
+    # A link's limit on steps keeps the move brief, whatever the dice do.
+    if caller.allowance and service.scheduler.is_instant(caller.cost_of(data)):
+        receipt = await service.commits.send(caller.asker, (data, caller.duel, sender))
+    receipt = receipt or await caller.send(data, sender)
     # What is said is no record, so nothing else tells the duel's followers of it.
     if any(verb in line.lower() for line in data.lines for verb in VERBS):
         service.wake({caller.duel})
