@@ -19,6 +19,10 @@ def listed(words: Iterable[str], last: str = "and") -> str:
     return f"{', '.join(most)} {last} {final}" if most else final
 
 
+def number_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def terms(modifiers: Iterable[Modifier]) -> str:
     """` +4 to hit -2 distracted`"""
     return "".join(f" {value:+} {name}" for name, value in modifiers)

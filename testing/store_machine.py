@@ -158,7 +158,8 @@ class _Machine(RuleBasedStateMachine):
     @rule(choice=_ANY)
     def move_to_another_store(self, choice: int) -> None:
         duel, states = self._one(choice)
-        assert self.elsewhere.import_text(self.log.export(duel, "jsonl", with_secrets=True)).id == duel
+        copy = self.log.export(duel, "jsonl", with_secrets=True)
+        assert self.elsewhere.import_text(copy, extend=True).id == duel
         assert self.elsewhere.audit(duel).head == self.log.audit(duel).head
         assert self.elsewhere.game(duel).state == states[-1]
 

@@ -70,9 +70,9 @@ class Copy {
   #keys = new Map();
   #last;
 
-  constructor(rows) {
-    const seeds = rows.map(({ row }) => row.seed).filter(Boolean);
-    this.seeds = new Map(seeds.map((seed) => [commitmentOf(seed), seed]));
+  /** `seeds` has those of the whole file, by their commitments. */
+  constructor(rows, seeds) {
+    this.seeds = seeds;
     this.main = (rows.findLast(({ row }) => row.main) ?? rows.at(-1)).row.duel_id;
   }
 
@@ -180,7 +180,8 @@ class Copy {
         const { commitment, supplied } = event;
         readable(isText(commitment));
         if (!this.commits.has(commitment)) this.commits.set(commitment, row);
-        return void (record.dice = { ...record.dice, commitment, supplied, mixed: false });
+        const replaced = record.dice.words.some(isText);
+        return void (record.dice = { ...record.dice, commitment, supplied, replaced, mixed: false });
       }
       case "WordGiven": {
         readable(dice.names.includes(event.fighter) && isText(event.text));
@@ -200,7 +201,7 @@ class Copy {
         readable(isWhole(event.step) && event.step >= 0 && event.step < row.step);
         return void (record.game = back(record.prev, event.step).game);
       case "DuelEnded":
-        return void (record.game = { ...game, ended: true });
+        return void (record.game = { ...game, ended: { winners: event.winners, reason: event.reason } });
       case "Revealed":
         return this.#publish(row, row.step);
     }
@@ -244,7 +245,7 @@ function atSteps(steps) {
 /** Whether the referee could have chosen the line's seeded dice, as docs/audit.md has it; null if it has none. */
 function couldChoose(line) {
   const seeds = line.filter(({ row }) => row.origin === "seeded").map(({ prev }) => prev.dice);
-  return seeds.length ? seeds.some(({ supplied, mixed }) => supplied || !mixed) : null;
+  return seeds.length ? seeds.some((each) => each.supplied || each.replaced || !each.mixed) : null;
 }
 
 function summary(copies) {
@@ -310,9 +311,11 @@ export function withHead(result, typed) {
       new Fault("No step of the main line has that head, so this copy was cut short or rewritten."),
     );
   const blind = result.records.findLast((each) => each.claimed && each.depth <= vouched.depth);
-  const reasons = blind
-    ? [`Step ${blind.row.step} is sealed in format 1, so the head vouches for nothing at or before it.`]
-    : [];
+  const reopened = vouched.game.ended && vouched.game.ended !== result.records.at(-1).game.ended;
+  const reasons = [
+    blind && `Step ${blind.row.step} is sealed in format 1, so the head vouches for nothing at or before it.`,
+    reopened && "The duel had ended at that head, and later steps undo its ending. Give a later head.",
+  ].filter(Boolean);
   const remarks = [
     vouched !== result.records.at(-1) &&
       `The head is that of step ${vouched.row.step}. What follows it, up to step ${result.step}, is unverified.`,
@@ -322,11 +325,19 @@ export function withHead(result, typed) {
   ];
   return {
     ...result,
-    verdict: worst(result.verdict, blind && "incomplete"),
+    verdict: worst(result.verdict, reasons.length > 0 && "incomplete"),
     reasons: [...result.reasons, ...reasons],
     remarks: [...remarks.filter(Boolean), ...result.remarks],
     vouched: blind ? null : vouched,
   };
+}
+
+/** Why a copy that passes must still not look whole, if so. It may be cut between two lines, or added to. */
+export function doubtOf({ verdict, vouched, records, ended }) {
+  if (verdict === "failed") return null;
+  if (vouched) return vouched !== records.at(-1) && "Only the head of its last step can vouch for all of it.";
+  const cut = "It is still in play, or the copy is cut short: only a head can tell which.";
+  return !ended && `The duel does not end in this file. ${cut}`;
 }
 
 /** It never rejects: whatever goes wrong gives `failed`. `pause` comes from `pacer`. */
@@ -334,9 +345,11 @@ export async function check(text, head = "", pause = pacer()) {
   try {
     const copies = [];
     const exports = await readRows(text, (share) => pause(0.7 * share));
+    const given = exports.flatMap((rows) => rows.map(({ row }) => row.seed).filter(Boolean));
+    const seeds = new Map(given.map((seed) => [commitmentOf(seed), seed]));
     let [done, all] = [0, exports.reduce((sum, rows) => sum + rows.length, 0)];
     for (const rows of exports) {
-      copies.push(new Copy(rows));
+      copies.push(new Copy(rows, seeds));
       for (const each of rows) {
         copies.at(-1).add(each);
         await pause(0.7 + (0.3 * ++done) / all);

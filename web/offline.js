@@ -1,12 +1,12 @@
 // An html export. It checks its own records, and replays the duel and its variations from them.
 
-import { failure, pacer, withHead, worst } from "./check.js";
+import { doubtOf, failure, pacer, withHead, worst } from "./check.js";
 import { fill, h } from "./dom.js";
 import { checkParts, partsOfThisPage } from "./embedded.js";
 import { Line } from "./line.js";
 import { heading, masthead, replay } from "./replay.js";
 import { checkReport, exportedAudit, headForm, mark, progress } from "./reports.js";
-import { retell, showsRolls } from "./retell.js";
+import { retell, isTrueTo } from "./retell.js";
 import { href, place } from "./route.js";
 import { Fault } from "./rows.js";
 import { PRIVATE, branches, labelOf, labels, tree } from "./tree.js";
@@ -35,14 +35,15 @@ function wordingOf(id) {
 /** Each verified record, with the wording that the export has for it. */
 function stepsOf(id) {
   const [wording, steps] = [wordingOf(id), []];
-  for (const { row } of checked.lineOf(id)) {
+  for (const { row, game } of checked.lineOf(id)) {
     const { step, duel_id: duel, author, time, origin, events, hash } = row;
     const [worded, forks] = [wording[step], steps[step]?.forks];
     if (worded?.step !== step) throw new Fault("This html export has no wording for it.", step);
     const said = forks ? worded.forks[forks.length] : worded.story;
-    const story = showsRolls(said, row) ? said : retell(row);
+    const story = isTrueTo(said, row) ? said : retell(row);
     if (forks) forks.push({ duel, author, time, events, hash, story });
     else steps.push({ ...worded, duel, author, time, origin, events, hash, story, forks: [] });
+    steps[step].position = { ...steps[step].position, outcome: game.ended ?? null };
   }
   if (steps.length !== wording.length)
     throw new Fault("This html export tells of steps that it does not record.");
@@ -101,7 +102,9 @@ async function open(id, result, signal, asked) {
     view.element,
   );
   const verdict = worst(result.verdict, duel.audit.verdict);
+  const doubt = doubtOf(result);
   const notes = [
+    doubt,
     verdict !== result.verdict && "That verdict comes from the audit at export, below.",
     id !== result.id &&
       "The steps and the head here are those of the duel that was exported, not of this line.",
@@ -109,8 +112,10 @@ async function open(id, result, signal, asked) {
   ];
   const other = h("p", h("a", { href: href({ verify: 1 }) }, "Check another file"));
   const more = [other, exportedAudit(duel.audit, view.go)];
-  const report = checkReport({ ...result, verdict }, { form: headForm(head, onhead), notes, more });
-  view.checked(mark("Check", verdict), report, { open: asked });
+  const form = headForm(head, onhead);
+  const report = checkReport({ ...result, verdict }, { form, notes, plain: doubt, more });
+  const [tone, ...said] = mark("Check", verdict);
+  view.checked([doubt && tone === "good" ? "" : tone, ...said], report, { open: asked });
   if (reviews.has(id)) view.chart(reviews.get(id));
   return view;
 }

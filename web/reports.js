@@ -29,7 +29,7 @@ const CHECKED = [
   "Each seed in the file against its commitment, and each seeded roll against its seed.",
 ];
 const CHOICE = new Map([
-  [true, "The referee could have chosen the dice: the seed was supplied, or no player gave the last word."],
+  [true, "The referee could have chosen the dice: a seed was supplied or replaced, or no player gave the last word."],
   [false, "The referee could not have chosen the dice, provided that the word in your name is yours."],
   [null, "Nothing was rolled or dealt from a seed."],
 ]);

@@ -20,7 +20,9 @@ function roll(event) {
 
 function ending({ winners, reason }) {
   if (!winners?.length) return `The duel is a draw: ${written(reason)}.`;
-  return `${written(winners)} ${winners.length > 1 ? "win" : "wins"}: ${written(reason)}.`;
+  const most = winners.map(written);
+  const names = [most.slice(0, -1).join(", "), most.at(-1)].filter(Boolean).join(" and ");
+  return `${names} ${winners.length > 1 ? "win" : "wins"}: ${written(reason)}.`;
 }
 
 const SENTENCES = new Map(
@@ -65,10 +67,11 @@ export function retell({ input, author, events }) {
   return input && TOLD_BY[input.type] !== (events[0]?.type ?? "") ? [given(input, author), ...told] : told;
 }
 
-/** Whether the sentences show each of the row's rolls as it is recorded. */
-export function showsRolls(sentences, row) {
+/** Whether the sentences show the row's rolls, notes and ending as they are recorded. */
+export function isTrueTo(sentences, row) {
   const text = sentences.join(" ");
   return row.events.every((event) => {
+    if (["DuelEnded", "Noted"].includes(event.type)) return text.includes(SENTENCES.get(event.type)(event));
     if (event.type !== "DiceRolled") return true;
     const working = arithmetic(event).replace(/[^\w ]/g, "\\$&");
     // A bare die must stand where a roll does, or any number in the step might pass for it.

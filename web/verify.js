@@ -1,6 +1,6 @@
 // The page that checks an export, and tells the duel from the records that it has verified.
 
-import { check, failure, pacer, withHead } from "./check.js";
+import { check, doubtOf, failure, pacer, withHead } from "./check.js";
 import { fill, h } from "./dom.js";
 import { checkParts, isPage, partsIn } from "./embedded.js";
 import { masthead } from "./replay.js";
@@ -13,8 +13,6 @@ import { sentence } from "./story.js";
 const PAGE = 200;
 const ONLY_RECORDS =
   "The verdict is on the records inside this html export. Its wording and its code may still lie, so read the duel below.";
-const NO_ENDING =
-  "The duel does not end in this file. It is still in play, or the copy is cut short: only a head can tell which.";
 
 function entry(record, undone, vouched) {
   const { row } = record;
@@ -81,9 +79,7 @@ export function verifyPage(signal) {
   let [checked, running] = [null, null];
 
   function draw(result) {
-    // A copy that is cut between two lines is sound as far as it goes, so must not look whole.
-    const doubt =
-      result.verdict !== "failed" && !checked.page && !result.ended && !result.vouched && NO_ENDING;
+    const doubt = doubtOf(result);
     const notes = [doubt, result.verdict !== "failed" && checked.page && ONLY_RECORDS];
     fill(told, result.records.length > 0 && duel(result));
     fill(outcome, h("section.panel", h("h2", checked.name), checkReport(result, { notes, plain: doubt })));

@@ -66,6 +66,11 @@ def findings(report: Audit, name: str, *, dice: bool = False) -> Iterator[Styled
         "failed": f"{where}.",
     }
     yield line((name, "bold"), ": ", (f"the audit {says}", style), rest[report.verdict])
+    if report.vouched is not None and report.verdict != "failed":
+        only = "" if report.vouched == report.step else "only "
+        yield line(
+            (f"The given head vouches {only}for steps 0 to {report.vouched}.", "yellow" if only else "green")
+        )
     checks = {"chain": report.chain, "rules": report.rules, "dice": report.dice}
     rows = [
         ("verdict", (report.verdict, style)),
@@ -79,7 +84,10 @@ def findings(report: Audit, name: str, *, dice: bool = False) -> Iterator[Styled
             ancestor = "" if problem.duel == report.id else f" of {problem.duel}"
             yield line((f"{problem.check}{step}{ancestor}: ", style), problem.message, margin="  ")
     if report.unchecked:
-        yield line(f"Sealed, so unchecked: steps {_runs(report.unchecked)}.", margin="  ")
+        yield line(
+            f"Sealed, so unchecked: {'steps' if report.unchecked[1:] else 'step'} {_runs(report.unchecked)}.",
+            margin="  ",
+        )
     yield from (line(remark, margin="  ") for remark in report.remarks)
     if report.rulings:
         yield line(("Rulings", "bold"))

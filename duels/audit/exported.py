@@ -25,8 +25,8 @@ _REORDERED = (
 def read_copy(file: IO[bytes]) -> Copy:
     if not jsonl.is_jsonl(file.read(400)):
         raise MalformedInput(
-            "It is not a jsonl export, so it has no hashes to check.",
-            "A .duel file is checked by importing it.",
+            "It does not begin as a jsonl export does, so it has no hashes to check.",
+            "A .duel file is checked by importing it, and an html export at a server's /verify page.",
         )
     file.seek(0)
     return jsonl.read(file)
@@ -34,10 +34,11 @@ def read_copy(file: IO[bytes]) -> Copy:
 
 def audit_copy(copy: Copy, head: str | None = None) -> Audit:
     """Every line in the file is checked. The report is of the first that fails, or else of the main one."""
-    earlier = [audit_export(each) for each in copy.earlier]
+    seeds = copy.all_seeds
+    earlier = [audit_export(each, stored=seeds.get) for each in copy.earlier]
     if bad := next((each for each in earlier if each.verdict == "failed"), None):
         return bad
-    found = audit_export(copy, head)
+    found = audit_export(copy, head, seeds.get)
     for each in earlier:
         found = found.at_best(each.verdict, *(f"In {each.id}: {why}" for why in each.reasons))
     if not copy.comments and any(each.comments for each in copy.earlier):
@@ -57,7 +58,11 @@ def audit_export(copy: Copy, head: str | None = None, stored: SeedOf = lambda _:
     chain, seeds = chain_of(copy), copy.by_commitment
     last = copy.records[-1] if chain.problem else chain.line[-1]
     evidence = Evidence(
-        chain=chain, last=last, seed_of=lambda c: seeds.get(c) or stored(c), published=copy.public
+        chain=chain,
+        last=last,
+        seed_of=lambda c: seeds.get(c) or stored(c),
+        published=copy.public,
+        is_copy=True,
     )
     report = audit_records(evidence, head)
     if strays := [*_stray_seeds(copy, chain)]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -10,13 +11,16 @@ from msgspec.structs import replace
 from ...commands.ruleset import RuleSet
 from ...errors import MalformedInput, NotFound, quote
 from ...events.inputs import REFEREE
+from ...projections.narration import number_of
 from ...store import log
 from ...store.chain import Chain, Problem
 from ...store.comments import CommentRow
 from ...store.record import SEALED_NOTE, Record
+from ..decider.line_of_play import LineOfPlay
 from ..decider.registry import get_ruleset
 from ..decider.state import DuelState
 from ..queries.comments import in_force
+from ..repository import undos
 from ..repository.codec import UNDECODABLE, decode_opened
 from ..repository.outline import Outline
 from ..secrecy.seat_view import Published, Seen, is_sealed_with, project
@@ -40,6 +44,8 @@ class Evidence(Struct, frozen=True, kw_only=True):
     comments: Sequence[CommentRow] = ()
     #: Who reads the report.
     seat: str = REFEREE
+    #: It came from somebody else, who may have added to it.
+    is_copy: bool = False
     #: It is shown each record whose state is known.
     watch: Callable[[RuleSet[Any], Record, DuelState], object] | None = None
 
@@ -53,7 +59,7 @@ def audit_records(evidence: Evidence, head: str | None) -> Audit:
         head="" if last.is_unverifiable else str(last.hash),
         unchecked=[each.step for each in chain.line if not each.is_playable],
     )
-    report, lost = _against_head(report, chain, head)
+    report, lost = _against_head(report, evidence, head)
     problems += lost
     unverifiable = any(each.is_unverifiable for each in chain.sound)
     report = replace(report, chain="failed" if problems else "partial" if unverifiable else "ok")
@@ -78,15 +84,22 @@ def audit_records(evidence: Evidence, head: str | None) -> Audit:
     return report.failing(sorted(problems, key=lambda each: log.END if each.step is None else each.step))
 
 
-def _against_head(report: Audit, chain: Chain, typed: str | None) -> tuple[Audit, list[Problem]]:
-    line = chain.line
+def _against_head(report: Audit, evidence: Evidence, typed: str | None) -> tuple[Audit, list[Problem]]:
+    chain, line = evidence.chain, evidence.chain.line
     if typed is not None:
         head = _read_head(typed)
         line = line[: next((at + 1 for at, each in enumerate(line) if each.hash.startswith(head)), 0)]
         if not line:
             lost = "No step has the expected head, so the log was cut short or rewritten."
             return report, [] if chain.problem else [Problem("chain", report.id, None, lost)]
-        report = report.remarking(*_beyond(line, chain))
+        report = replace(report.remarking(*_beyond(line, chain)), vouched=line[-1].step)
+        if (
+            evidence.is_copy
+            and line[-1] is not chain.line[-1]
+            and _ending(line) not in (None, _ending(chain.line))
+        ):
+            why = "The duel had ended at that head, and later steps undo its ending. Give a later head."
+            report = report.at_best("incomplete", why)
         if len(head) < _SAFE_DIGITS:
             report = report.remarking(
                 f"A forger with time could match {len(head)} digits. Give the whole head."
@@ -94,7 +107,17 @@ def _against_head(report: Audit, chain: Chain, typed: str | None) -> tuple[Audit
     if sealed := [each.step for each in line if each.is_unverifiable]:
         why = f"A head vouches for nothing up to step {sealed[-1]}, which is sealed in format 1."
         report = report.remarking(why) if typed is None else report.at_best("incomplete", why)
+        report = replace(report, vouched=None)
     return report, []
+
+
+def _ending(line: Sequence[Record]) -> Record | None:
+    """The record that ended the duel, unless it is undone by the line's end."""
+    with suppress(*UNDECODABLE):
+        undone = {each.step: at for each in line if (at := undos.returns_to(each)) is not None}
+        standing = set(LineOfPlay(undone.get).back_from(line[-1].step))
+        return next((e for e in line if e.step in standing and '{"type":"DuelEnded"' in e.events), None)
+    return None
 
 
 def _beyond(vouched: Sequence[Record], chain: Chain) -> Iterable[str]:
@@ -103,7 +126,7 @@ def _beyond(vouched: Sequence[Record], chain: Chain) -> Iterable[str]:
         whose = (
             f"step {last.step}'s" if last.duel_id == end.duel_id else f"step {last.step}'s of {last.duel_id}"
         )
-        yield f"That head is {whose}, and the duel has gone on since. What follows it is unverified."
+        yield f"That head is {whose}, and this record has gone on since. What follows it is unverified."
     if others := len(chain.sound) - len(chain.line):
         yield f"The file's {others:,} records on other lines of play are unverified by that head."
 
@@ -120,7 +143,7 @@ def _read_head(typed: str) -> str:
 def _steps(records: Iterable[Record]) -> str:
     steps = [str(record.step) for record in records]
     more = f" and {len(steps) - _LISTED:,} more" if len(steps) > _LISTED else ""
-    return f"step{'s' * (len(steps) > 1)} {', '.join(steps[:_LISTED])}{more}"
+    return f"step{'s' if len(steps) > 1 else ''} {', '.join(steps[:_LISTED])}{more}"
 
 
 def _with_gaps(report: Audit, found: Rederivation, evidence: Evidence) -> Audit:
@@ -142,10 +165,10 @@ def _with_gaps(report: Audit, found: Rederivation, evidence: Evidence) -> Audit:
     if found.older:
         report = report.at_best("incomplete", "Today's rules cannot check what older ones decided otherwise.")
     if due := sum(is_public(rolls.commitments[each]) for each in rolls.unverified.values()):
-        why = f"{due:,} seeded steps are unverified: their seed should be public, but is missing."
+        why = f"A missing seed that should be public leaves {number_of(due, 'seeded step')} unverified."
         report = report.at_best("incomplete", why)
     if waiting := len(rolls.unverified) - due:
-        why = f"{waiting:,} seeded steps cannot be checked until their seed is revealed."
+        why = f"{number_of(waiting, 'seeded step')} cannot be checked until the seed is revealed."
         report = report.at_best("open", why)
     sealed = [each for each in records if not each.is_playable]
     if notes := [each for each in sealed if each.events == SEALED_NOTE]:
@@ -162,7 +185,7 @@ def _with_gaps(report: Audit, found: Rederivation, evidence: Evidence) -> Audit:
         else:
             report = report.at_best("open", "The sealed steps can be checked once they are public.")
     if found.unjudged:
-        why = f"The {found.unjudged:,} steps after a sealed step cannot be checked against the rules."
+        why = f"After a sealed step, {number_of(found.unjudged, 'step')} cannot be checked against the rules."
         report = report.at_best("open", why)
     return report
 

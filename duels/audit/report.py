@@ -27,6 +27,8 @@ class Audit(Struct, frozen=True, kw_only=True):
     #: The last step, and its hash. That is empty if it could not be checked.
     step: int = 0
     head: str = ""
+    #: The last step that the given head vouches for.
+    vouched: int | None = None
     chain: Finding = "ok"
     dice: Finding = "unchecked"
     rules: Finding = "unchecked"

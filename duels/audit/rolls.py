@@ -24,6 +24,7 @@ SeedOf = Callable[[str], str | None]
 _MOST_SIDES = 2**32
 _SUPPLIED = "The referee could have chosen the dice: a seed was supplied, not drawn by duellog."
 _WORDLESS = "The referee could have chosen the dice: no player had the last word after a seed was committed."
+_REPLACED = "The referee could have chosen the dice: a seed was replaced after a word was mixed into it."
 _WORDED = "The referee could not have chosen the dice, if the players gave the words that are in their names."
 
 
@@ -132,17 +133,23 @@ def _rolled(events: Sequence[Event], state: DuelState, seed: str) -> Iterator[tu
 def who_chose(line: Sequence[Seen], seed_of: SeedOf) -> list[str]:
     """Whether the referee could have picked a lucky seed. It says nothing if no seed was used."""
     commitment, supplied, worded, found = "", False, False, set()
+    has_words = replaced = False
     for seen in line:
         record = seen.record
         if record.origin == "seeded":
-            found.add(_SUPPLIED if supplied else _WORDED if worded else _WORDLESS)
+            found.add(
+                _SUPPLIED if supplied else _WORDLESS if not worded else _REPLACED if replaced else _WORDED
+            )
             continue
         for event in seen.events:
             if type(event) is WordGiven:
                 # Whoever knows the seed and gives the last word can try words until the dice suit them.
                 worded = (record.author, record.origin) == (event.fighter, "typed")
+                has_words = True
             elif isinstance(event, Opened | Committed) and event.commitment != commitment:
+                # With the words in, they can work the dice out, and commit again until they like them.
+                replaced = has_words
                 commitment, seed = event.commitment, seed_of(event.commitment)
                 # Format 1 did not record it, but a made-up seed shows it.
                 supplied, worded = event.supplied or not (seed is None or dice.looks_drawn(seed)), False
-    return [each for each in (_SUPPLIED, _WORDLESS, _WORDED) if each in found][:1]
+    return [each for each in (_SUPPLIED, _WORDLESS, _REPLACED, _WORDED) if each in found][:1]

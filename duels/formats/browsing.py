@@ -33,7 +33,7 @@ class OpenFile:
         self._view = SeatView.of_host(self.stream, seat)
 
     def _exported(self, copy: jsonl.Copy) -> Unstored:
-        if (report := audit_export(copy)).verdict == "failed":
+        if (report := audit_export(copy, stored=copy.all_seeds.get)).verdict == "failed":
             where = "" if report.bad_step is None else f" at step {report.bad_step}"
             raise MalformedInput(f"It fails the audit{where}. {report.problems[0].message}")
         if not report.ok:

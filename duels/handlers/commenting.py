@@ -93,7 +93,7 @@ def check_imported(
             if row.author not in (*fighters, REFEREE, SPECTATOR) or row.fighter not in (None, *fighters):
                 raise MalformedInput("It is by nobody in this duel.")
             if row.replaces is None:
-                if not row.text or (row.fighter and row.kind != "speech"):
+                if not row.text.strip() or (row.fighter and row.kind != "speech"):
                     raise MalformedInput("It has no text, or has a speaker though it is no speech.")
                 _check_author(row.author, row.kind, row.fighter)
             else:

@@ -1,13 +1,13 @@
 """Takes an exported duel into this store. Unless it is told to, it adds nothing to a duel that is there."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby, takewhile
 
 from msgspec.structs import replace
 
 from ...commands.names import name_key, read_label
 from ...errors import Conflict, MalformedInput, RuleSetError, quote
-from ...projections.narration import listed
+from ...projections.narration import listed, number_of
 from ...store import comments, derived, labels, log, publications
 from ...store.backend import IMPORTS, NAMES
 from ...store.comments import CommentRow
@@ -15,6 +15,7 @@ from ...store.record import Record
 from ...store.seeds import seed_of
 from ...store.transaction import Transaction
 from ..audit.exported import audit_export
+from ..audit.report import Audit
 from ..decider.dice import commitment_of
 from ..decider.registry import get_ruleset
 from ..notation.lines import write_line
@@ -44,15 +45,19 @@ def import_jsonl(repository: Repository, sender: Sender, copy: Copy, asked: Impo
     """Every export in the file, or none. The answer, and the name, are the last one's."""
     duels, name = {record.duel_id for each in copy.every for record in each.records}, asked.name
     with repository.store.reading() as tx:
-        notices = [notice for each in copy.every for notice in _check(tx, each)]
+        seeds = copy.all_seeds
+        reports = [_check(tx, each, seeds) for each in copy.every]
+    doubts = (each for each in reports if each.verdict != "passed")
+    notices = [said for each in doubts for said in (f"Its audit is {each.verdict}.", *each.reasons)]
     for each in copy.every if name is not None else ():
         each.names.pop(copy.duel, None)
 
     def decide(work: UnitOfWork) -> Answer[Position]:
-        imports = [_Import(work, copy, each, asked.extend, notices) for each in copy.every]
+        audited = zip(copy.every, reports, strict=True)
+        imports = [_Import(work, copy, *each, asked.extend, notices) for each in audited]
         *earlier, duel = [each.run() for each in imports]
         if left_out := sum(each.left_out for each in imports):
-            notices.append(f"{left_out:,} new comments on stored duels were left out.")
+            notices.append(f"Left out: {number_of(left_out, 'new comment')} on stored duels.")
             if steps := _additions(work.tx, copy):
                 notices.append(f"With them would come {steps}\n")
             notices.append(_EXTEND)
@@ -86,8 +91,7 @@ def _additions(tx: Transaction, copy: Copy) -> str:
     return "\nand ".join(lists)
 
 
-def _check(tx: Transaction, copy: Copy) -> list[str]:
-    """Returns what its audit could not check."""
+def _check(tx: Transaction, copy: Copy, in_file: Mapping[str, str]) -> Audit:
     if sealed := next((each for each in copy.records if not each.is_playable), None):
         raise MalformedInput(
             f"Step {sealed.step} is sealed: this is one seat's copy, which can be audited but not stored.",
@@ -96,6 +100,8 @@ def _check(tx: Transaction, copy: Copy) -> list[str]:
     lent: list[str | None] = []
 
     def stored_seed(commitment: str) -> str | None:
+        if commitment in in_file:
+            return in_file[commitment]
         lent.append(seed_of(tx, commitment))
         return lent[-1]
 
@@ -112,13 +118,16 @@ def _check(tx: Transaction, copy: Copy) -> list[str]:
     ends = {record.duel_id: record.step for record in copy.records}
     if stray := next((each for each in copy.comments if each.step > ends.get(each.duel, -1)), None):
         raise MalformedInput(f"Comment {stray.id}, on step {stray.step}, is of no duel in this file.")
-    return [] if report.verdict == "passed" else [f"Its audit is {report.verdict}.", *report.reasons]
+    return report
 
 
 class _Import:
     """Stores one checked export, a duel at a time."""
 
-    def __init__(self, work: UnitOfWork, file: Copy, copy: Copy, extend: bool, notices: list[str]) -> None:
+    def __init__(
+        self, work: UnitOfWork, file: Copy, copy: Copy, report: Audit, extend: bool, notices: list[str]
+    ) -> None:
+        self._report = report
         self._work, self._tx, self._cache = work, work.tx, work.repository.cache
         self._file, self._copy, self._extend, self._notices = file, copy, extend, notices
         opened = decode_opened(copy.records[0].events)
@@ -164,6 +173,12 @@ class _Import:
                 if not is_prefix:
                     raise _differs(records[shared])
                 raise WouldExtend(f"This copy would add {_additions(self._tx, self._file)}", _EXTEND)
+            if self._report.verdict == "incomplete" and self._report.dice != "ok":
+                # On a live duel's dice, a seed that is withheld would pass for one that is still secret.
+                raise MalformedInput(
+                    f"It goes past the stored duel {duel}, and its dice are unverified.",
+                    "Ask for a copy with its seed, or import it into another store.",
+                )
             last = records[shared - 1]
             self._store(
                 source, records[:shared], shared, filed, [e for e in said if e.step <= last.step], False
@@ -204,6 +219,10 @@ class _Import:
         draft.brought = self._brought
         if shared:
             draft.public = publications.published(tx, [duel]).get(duel, -1)
+            # An ending among the new steps may have been public before it was undone.
+            stated = copy.public.get(source, -1)
+            if new and new[0].step <= stated <= new[-1].step and draft.history.at(stated).game.outcome:
+                draft.public = stated
         elif is_whole:
             draft.public = min(copy.public.get(source, -1), draft.state.step)
         draft.comments = self._new_comments(duel, said, is_stored=bool(shared))
@@ -216,7 +235,12 @@ class _Import:
             publications.hold(tx, duel, [*held, *copy.holds.get(source, ())])
         self._reached[duel] = records[-1].step
         if is_whole:
-            self._label(duel, copy.names.get(source), archived=source in copy.archived and not shared)
+            self._label(
+                duel,
+                copy.names.get(source),
+                is_stored=bool(shared),
+                archived=source in copy.archived and not shared,
+            )
 
     def _new_comments(self, duel: str, said: Sequence[CommentRow], *, is_stored: bool) -> list[CommentRow]:
         """No hash vouches for their authors, so on a stored duel they need the owner's word, as steps do."""
@@ -227,10 +251,10 @@ class _Import:
             self.left_out += len(new)
             return []
         if is_stored and new:
-            self._notices.append(f"{len(new):,} comments were added to {duel}.")
+            self._notices.append(f"Added to {duel}: {number_of(len(new), 'comment')}.")
         return new
 
-    def _label(self, duel: str, name: str | None, *, archived: bool) -> None:
+    def _label(self, duel: str, name: str | None, *, is_stored: bool, archived: bool) -> None:
         tx = self._tx
         if archived:
             labels.keep_label(tx, duel, replace(labels.label_of(tx, duel), archived=True))
@@ -238,6 +262,8 @@ class _Import:
             name = read_label(name, "A duel's name")
             if log.load(tx, name_key(name)) is None:
                 give_name(tx, duel, name)
+                if is_stored:
+                    self._notices.append(f"The stored duel {duel} is now called {name!r}, as in the file.")
             else:
                 self._notices.append(f"Another duel here is called {name!r}, so {duel} has no name.")
 

@@ -114,6 +114,11 @@ class Copy(Struct):
     def by_commitment(self) -> dict[str, str]:
         return {commitment_of(seed): seed for seed in self.seeds.values()}
 
+    @property
+    def all_seeds(self) -> dict[str, str]:
+        """The same, of every export in the file."""
+        return {commitment_of(seed): seed for each in self.every for seed in each.seeds.values()}
+
     def of_main(self) -> list[Record]:
         """The records of that duel and its ancestors."""
         parents = {each.duel_id: each.parent for each in self.records if each.parent}

@@ -1,5 +1,6 @@
 """The four verdicts, and forgeries that a careless audit would pass."""
 
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from duellog.duels.decider.registry import registered
 from support import cli
 from support.duels import OPENING, as_jsonl, head_of, play_on, rehashed, rows_of, sealed, start
 from support.refusals import refusal
+from support.verifying import verify_export
 
 NOTE = {"type": "Hidden", "owner": "referee", "cover": "makes a private note"}
 COULD, COULD_NOT = "The referee could have chosen the dice", "The referee could not have chosen the dice"
@@ -244,8 +246,11 @@ def test_what_a_head_does_not_cover_is_called_unverified(log, stored_koll, audit
     assert "Give the whole head" in said(audit(rows_of(log, "koll"), head=head[:12]))
     log.fork("koll", 5, then="referee: note aside")
     assert "other lines of play are unverified" in said(audit(rows_of(log, "koll", tree=True), head=head))
-    log.do("koll", "referee: undo 40")
-    assert "What follows it is unverified" in said(audit(rows_of(log, "koll"), head=head))
+    log.do("koll", "referee: note Well fought.")
+    report = audit(rows_of(log, "koll"), head=head)
+    assert (report.verdict, report.vouched) == ("passed", 50) and "What follows it is unverified" in said(
+        report
+    )
     log.comment("koll", 3, "Bold.", by="Koll")
     assert all("Comments are not hashed" in said(e) for e in (audit(rows_of(log, "koll")), log.audit("koll")))
 
@@ -255,3 +260,27 @@ def test_a_sealed_row_needs_a_digest(log, audit, digest):
     rows = rows_of(log, log.do(start(log), "Koll: push 1").id)
     rows[1]["digest"] = digest
     assert "line 2" in refusal(MalformedInput, audit, rows)
+
+
+def test_a_copy_that_undoes_the_ending_at_its_head_is_incomplete(log, stored_koll, audit):
+    head = log.audit("koll").head
+    log.do("koll", "referee: undo 49", "Koll: yield")
+    rows = rows_of(log, "koll")
+    assert audit(rows, head=head).verdict == verify_export(as_jsonl(rows), head)[0] == "incomplete"
+    assert audit(rows, head=rows[-1]["hash"]).verdict == log.audit("koll", head=head).verdict == "passed"
+
+
+def test_a_seed_counts_for_every_export_in_its_file(log, other_log, audit):
+    rows = rows_of(log, log.do(start(log), *OPENING[:2]).id, with_secrets=True)
+    twin = [{k: v for k, v in row.items() if k != "seed"} | {"duel_id": "twin"} for row in deepcopy(rows[:4])]
+    with_die(twin[3], twin[3]["input"]["dice"][0] % 6 + 1)
+    joined = as_jsonl(rows + rehashed(twin))
+    assert audit(twin).verdict == "open"
+    assert audit(rows + twin).verdict == verify_export(joined)[0] == "failed"
+    assert "the seed gives" in refusal(MalformedInput, other_log.import_text, joined)
+
+
+def test_a_referee_who_replaces_a_seed_after_its_words_could_have_chosen(log):
+    words = "Koll: word a", "Fell Beast: word b"
+    duel = log.do(start(log, words=True), *words, "referee: commit", *words, *OPENING[:2]).id
+    assert "a seed was replaced" in said(log.audit(duel))

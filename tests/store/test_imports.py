@@ -164,6 +164,7 @@ SPEECH = {"author": "Koll", "kind": "speech", "fighter": "Koll", "text": "I yiel
         ({"replaces": "gone"}, "has been retracted"),
         ({"replaces": "none"}, "no such comment"),
         ({"author": "Ogre"}, "by nobody"),
+        ({"text": "  "}, "no text"),
     ],
 )
 def test_an_imported_comment_obeys_the_rules_of_a_typed_one(log, player, duel, other_log, forged, cause):
@@ -187,3 +188,21 @@ def test_a_comment_on_a_stored_duel_needs_the_owners_word_too(log, player, duel)
     assert "coward" not in log.export(duel, "markdown")
     log.import_text(sent(player, duel), extend=True)
     assert "coward" in log.export(duel, "markdown")
+
+
+def test_an_ending_that_was_public_before_it_was_undone_is_so_in_an_extended_duel(log, player):
+    duel = log.do(start(log), *OPENING[:2]).id
+    player.import_text(log.export(duel, "jsonl", with_secrets=True))
+    player.do(player.do(duel, "Koll: yield").id, "referee: undo")
+    log.import_text(text := player.export(duel, "jsonl"), extend=True)
+    assert log.export(duel, "jsonl") == text
+
+
+def test_a_withheld_seed_does_not_pass_for_a_secret_one_in_a_variation(database, log, player):
+    duel = start(player)
+    log.import_text(player.export(duel, "jsonl"))
+    fork = player.fork(player.do(duel, *OPENING[:2], "Koll: yield").id, 4).id
+    seedless = as_jsonl({k: v for k, v in row.items() if k != "seed"} for row in rows_of(player, fork))
+    before = database.dump()
+    assert "dice are unverified" in refusal(MalformedInput, log.import_text, seedless)
+    assert database.dump() == before

@@ -108,7 +108,7 @@ def follow(record, last, seeds):
             require(then, record, "it undoes to no earlier step")
             now |= {"counts": then["counts"], "ended": then["ended"]}
         elif kind == "DuelEnded":
-            now["ended"] = True
+            now["ended"] = record["hash"]
         elif kind == "DiceRolled":
             check_roll(record, event, now, seeds.get(now["commitment"]))
     if "seed" in record:
@@ -150,7 +150,6 @@ def gaps(known, heads, seeds):
 
 def verify(records, seeds, head):
     """The verdict on one family's records, and lines that say why."""
-    seeds = [*seeds, *(record["seed"] for record in records if "seed" in record)]
     seeds, known, heads, now = {sha("duellog seed", seed): seed for seed in seeds}, {}, {}, None
     for record in records:
         if (record["input"] or {}).get("type") == "fork":
@@ -167,6 +166,8 @@ def verify(records, seeds, head):
         require(at is not None, main, "no step has that head")
         if any(each.get("sealed") and each["format"] == 1 for each in back[at:]):
             found.append(("incomplete", "the head lies behind a step that is sealed in format 1"))
+        if known[back[at]["hash"]]["ended"] not in (False, known[main["hash"]]["ended"]):
+            found.append(("incomplete", "later steps undo the ending that the head vouches for"))
     ends = [f"{duel} {r['step']} {r['hash']} {known[r['hash']]['rolls']}" for duel, r in heads.items()]
     return worst(each for each, _ in found), ends + sorted({why for v, why in found if v == "incomplete"})
 
@@ -193,7 +194,7 @@ def read_export(text, _):
         if not exports or (row["step"], row["prev"]) == (0, "0" * 64):
             exports.append([])
         exports[-1] += [*row.get("variations", ()), row]
-    return exports, ()
+    return exports, [row["seed"] for rows in exports for row in rows if "seed" in row]
 
 
 def read_store(path, head):

@@ -53,7 +53,7 @@ def test_a_notice_waits_to_be_read_and_lists_the_steps_that_comments_would_bring
     expect(box.locator(".added")).to_have_text(["1 Ogre: yield"])
     assert lines_of(duel) == [None]
     press(box, "Extend")
-    expect(box.last).to_contain_text("comments were added")
+    expect(box.last).to_contain_text("Added to")
     expect(box).to_have_count(1)
     expect(box.get_by_role("button", name="Extend")).to_have_count(0)
     assert lines_of(duel) == [None, "Ogre: yield"]

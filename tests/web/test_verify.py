@@ -209,3 +209,27 @@ def test_an_html_export_takes_a_head_and_is_no_better_than_its_audit(log, stored
     log.do(live := start(log), *OPENING[:2])
     page.goto(saved(log.export(live, "html")))
     expect(page.locator(".verdict:not(.good)")).to_have_text("Check open")
+
+
+def test_steps_that_a_head_does_not_reach_get_no_green_mark(
+    log, stored_koll, page, give, visit, saved, expect
+):
+    head = log.audit("koll").head
+    for line, verdict in (("referee: note more", "passed"), ("referee: undo 49", "incomplete")):
+        log.do("koll", line)
+        give_head(page, head)
+        expect(give(log.export("koll", "jsonl"), verdict).locator(".seal:not(.good)")).to_contain_text(
+            verdict
+        )
+        export = visit(f"{saved(log.export('koll', 'html'))}#head={head}")
+        expect(export.locator(".verdict:not(.good)")).to_have_text(f"Check {verdict}")
+
+
+def test_an_html_export_tells_the_ending_that_its_records_have(log, stored_koll, visit, saved, expect):
+    html = log.export("koll", "html").replace("Koll wins", "Koll loses")
+    records, duel, _ = re.findall(r'<script type="text/plain" id="\w+">(.*?)</script>', html, re.DOTALL)
+    assert '"winners":["Koll"]' in records and '"winners":["Koll"]' in duel
+    html = summed_again(html.replace(duel, duel.replace('"winners":["Koll"]', '"winners":["Fell Beast"]')))
+    page = visit(f"{saved(html)}#step=50")
+    expect(page.locator(".step").last).to_contain_text("Koll wins: Fell Beast fell.")
+    assert not re.search("Koll loses|Fell Beast wins", page.locator("body").inner_text())
