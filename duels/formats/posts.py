@@ -97,11 +97,7 @@ def _blocks(markup: Markup, steps: Iterable[Step], end: Position, limit: int) ->
 
 def _footer(head: str, url: str | None, limit: int) -> str:
     """It is brief where the whole of it would take more than half of a post."""
-    where = (
-        f"at {url}/verify"
-        if url
-        else "into a /verify page, or the Audit tab of an html export that you trust"
-    )
+    where = f"at {url}/verify" if url else "into /verify or a trusted html export's Audit tab"
     command = f"duellog audit FILE --head {head}"
     whole = f"\n\nTo check a copy, paste this line {where}, or run: {command}"
     return whole if 2 * _length(whole) <= limit else f"\n\nPaste at /verify or run: {command}"

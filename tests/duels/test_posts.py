@@ -71,8 +71,7 @@ def test_posts_split_between_steps_with_their_markup_whole(log, stored_koll, for
     assert len(posts) > 1
     assert max(map(len, posts)) <= limit
     footer = (
-        "\n\nTo check a copy, paste this line into a /verify page, "
-        "or the Audit tab of an html export that you trust, or run: "
+        "\n\nTo check a copy, paste this line into /verify or a trusted html export's Audit tab, or run: "
     )
     footer += f"duellog audit FILE --head {log.audit('koll').head}"
     assert all(post.endswith(footer) for post in (*posts, whole))

@@ -53,7 +53,7 @@ def test_each_verdict_has_its_exit_and_the_same_word_everywhere(log, tmp_path):
         assert f'"verdict":"{verdict}"' in cli.run("audit", file, "--json").out
     files = [tmp_path / f"{verdict}.jsonl" for verdict in copies]
     assert [cli.run("audit", *files[:count]).status for count in (2, 3, 4)] == [0, 3, 1]
-    (joined := tmp_path / "joined.jsonl").write_text(as_jsonl(seedless + over))
+    (joined := tmp_path / "joined.jsonl").write_text(as_jsonl(seedless + rows_of(log, start(log))))
     assert DuelLog.audit_file(joined).verdict == "incomplete"
 
 

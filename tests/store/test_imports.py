@@ -115,7 +115,7 @@ def test_seeded_rolls_are_held_to_the_stores_own_seed_which_is_not_told(log, pla
 
 def test_a_spectators_copy_of_a_finished_duel_is_stored_with_its_notes_sealed(database, log, player):
     duel = player.do(start(player), "referee: secret the floor is weak", *OPENING[:2]).id
-    player.do(play_on(player, duel, 6).id, "referee: secret and wet", "Koll: yield")
+    player.do(play_on(player, duel, 1).id, "referee: secret and wet", "Koll: yield")
     text = player.export(duel, "jsonl")
     assert "not imported" not in player.left_out(duel, "jsonl")
     assert not log.import_text(text).notice

@@ -49,7 +49,7 @@ def test_a_notice_waits_to_be_read_and_lists_the_steps_that_comments_would_bring
     log.do(duel.id, "Ogre: yield")
     box = upload(visit(f"{server.url}/#token={server.owner}"), log, fork)
     expect(box).to_contain_text("those steps are the variation")
-    expect(box).to_contain_text("comments on stored duels were left out")
+    expect(box).to_contain_text("Left out: 1 new comment")
     expect(box.locator(".added")).to_have_text(["1 Ogre: yield"])
     assert lines_of(duel) == [None]
     press(box, "Extend")
