@@ -10,17 +10,15 @@ from functools import partial
 from msgspec import json
 
 from ..api import Follower
-from ..errors import Forbidden, Outage, Refusal, StoreError
-from ..events.inputs import REFEREE, SPECTATOR
+from ..errors import Outage, Refusal, StoreError
 from . import costs
-from .jobs import Shared, page_of_steps
+from .jobs import Shared, news
 from .scheduler import Scheduler
 
 #: Seconds of silence after which a comment keeps proxies from hanging up, and the token is checked again.
 _PULSE = 15.0
 #: Seconds before a look that failed is tried again.
 _AGAIN = 1.0
-_BATCH = 200
 #: Stands for the duel, of those who follow the whole store.
 _STORE = ""
 
@@ -87,27 +85,22 @@ class Feeds:
         positions: bool,
         with_comments: bool = False,
     ) -> AsyncIterator[bytes]:
-        told, glance = "", self._scheduler.glance
+        told, scheduler = "", self._scheduler
 
         async def look() -> tuple[bytes, bool]:
             nonlocal after, told
-            # It gets no step that was written after its token was checked.
-            found = await glance(partial(self._links.admit, tokens, duel))
-            if found.seat != REFEREE and seat not in (found.seat, SPECTATOR):
-                raise Forbidden(f"The token that saw the duel as {seat} has been replaced.")
-            head, events = found.extent.last_step, []
-            if after < head:
-                # Each read runs to the duel's end, so a fixed batch would make catching up quadratic.
-                last = min(head, after + max(_BATCH, (head - after) // 20))
-                read = partial(page_of_steps, self._log, duel, seat, after + 1, last, positions)
-                steps = await glance(read, costs.since(found.extent, after), asker)
-                after, events = steps[-1][0], [_EVENT % each for each in steps]
-            if (
-                with_comments
-                and (latest := await glance(partial(self._log.latest_comment, duel, seat))) != told
-            ):
+            read = partial(news, self._links, tokens, duel, seat, after, positions)
+            steps, extent = await scheduler.glance(partial(read, costs.INSTANT))
+            if not steps and after < extent.last_step:
+                lane = scheduler.for_reading(costs.since(extent, after))
+                steps, extent = await lane.run(asker, partial(read, costs.LONG))
+            after, events = steps[-1][0] if steps else after, [_EVENT % each for each in steps]
+            latest = (
+                await scheduler.glance(partial(self._log.latest_comment, duel, seat)) if with_comments else ""
+            )
+            if latest != told:
                 events.append(b"event: comments\ndata: %b\n\n" % json.encode({"latest": (told := latest)}))
-            return b"".join(events), after >= head
+            return b"".join(events), after >= extent.last_step
 
         return self._stream(duel, look)
 

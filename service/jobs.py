@@ -4,7 +4,7 @@ import io
 import pickle
 import tempfile
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -12,11 +12,16 @@ from typing import Any
 
 from msgspec import json
 
-from ..api import DuelLog, Export, Recipient
+from ..api import DuelLog, Export, Extent, Links, Recipient, Step
 from ..errors import DuellogError, Refusal
+from . import costs
 
 #: A page of steps ends early once it has this many bytes.
 _PAGE_BYTES = 1_000_000
+_BATCH = 200
+
+#: Each step's number and its JSON.
+Page = list[tuple[int, bytes]]
 
 
 class Shared:
@@ -81,17 +86,30 @@ def check(target: str | Path, **options: Any) -> object:
     return DuelLog.check(target, keep=False, **options).to_json()
 
 
-def page_of_steps(
-    log: DuelLog, duel: str, seat: str, first: int, last: int, positions: bool
-) -> list[tuple[int, bytes]]:
-    """Each step's number and its JSON."""
+def _page(steps: Iterable[Step]) -> Page:
     page, size = [], 0
-    with closing(log.steps(duel, first, last, seat, positions)) as steps:
-        for step in steps:
-            page.append((step.step, text := json.encode(step)))
-            if (size := size + len(text)) > _PAGE_BYTES:
-                break
+    for step in steps:
+        page.append((step.step, text := json.encode(step)))
+        if (size := size + len(text)) > _PAGE_BYTES:
+            break
     return page
+
+
+def page_of_steps(log: DuelLog, duel: str, seat: str, first: int, last: int, positions: bool) -> Page:
+    with closing(log.steps(duel, first, last, seat, positions)) as steps:
+        return _page(steps)
+
+
+def news(
+    links: Links, tokens: Sequence[str], duel: str, seat: str, after: int, positions: bool, most: float
+) -> tuple[Page, Extent]:
+    """A follower's next steps, unless they would cost more than `most`."""
+    with links.watching(tokens, duel, seat) as (extent, replay):
+        behind = extent.last_step - after
+        if behind <= 0 or costs.since(extent, after) > most:
+            return [], extent
+        # Each read runs to the duel's end, so a fixed batch would make catching up quadratic.
+        return _page(replay(after + 1, after + min(behind, max(_BATCH, behind // 20)), positions)), extent
 
 
 @contextmanager

@@ -135,9 +135,9 @@ class Scheduler:
         """From a local file, so little takes less time than a change of thread does."""
         return self._local and cost <= INSTANT
 
-    async def glance(self, work: Callable[[], T], cost: float = 0, asker: Hashable | None = None) -> T:
-        """A read that every move causes, such as of a token or a feed's newest steps."""
-        return work() if self.is_instant(cost) else await self.for_reading(cost).run(asker, work)
+    async def glance(self, work: Callable[[], T]) -> T:
+        """An instant read that every move causes, such as of a token or a feed's newest steps."""
+        return work() if self._local else await self.reads.run(None, work)
 
     def close(self) -> None:
         for lane in (self.reads, self.writes, self.play, self.long, self.analysis):

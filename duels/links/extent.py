@@ -8,6 +8,7 @@ from ...errors import DuellogError
 from ...events.inputs import REFEREE
 from ...store import checksums, comments, derived, log, quotas
 from ...store.quotas import Account
+from ...store.record import Record
 from ...store.transaction import Transaction
 from ..decider.registry import get_ruleset
 from ..repository import snapshots
@@ -37,13 +38,13 @@ def lineage_of(tx: Transaction, duel: str) -> Lineage:
     return Lineage(len(forks), quotas.maker_of(tx, duel) or next(iter(guests), None))
 
 
-def extent_of(tx: Transaction, cache: StateCache, duel: str, lineage: Lineage) -> Extent:
-    """Damage is left for whatever reads the duel to report."""
+def extent_of(tx: Transaction, cache: StateCache, head: Record | None, lineage: Lineage) -> Extent:
+    """`head` is the duel's last record. Damage is left for whatever reads the duel to report."""
     last = said = unfolded = 0
     with suppress(DuellogError):
-        if head := log.head(tx, duel):
-            last, said = checksums.number(head.step), comments.count(tx, duel)
-            unfolded = 0 if cache.get(head.hash) else last - _last_snapshot(tx, duel, last)
+        if head:
+            last, said = checksums.number(head.step), comments.count(tx, head.duel_id)
+            unfolded = 0 if cache.get(head.hash) else last - _last_snapshot(tx, head.duel_id, last)
     return Extent(lineage.depth, lineage.guest, last, said, unfolded)
 
 

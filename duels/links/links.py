@@ -1,13 +1,14 @@
 """What a server asks about links: whom a token lets in, and new tokens for old."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from threading import Lock
 
 from cachetools import FIFOCache
 from msgspec import Struct
 
-from ...errors import MalformedInput
+from ...errors import Forbidden, MalformedInput
 from ...events.inputs import REFEREE, SPECTATOR
 from ...store import derived, log, token_issuers
 from ...store.backend import EVERYTHING
@@ -17,12 +18,14 @@ from ...store.tokens import keep_token, seats_with_tokens
 from ...store.transaction import Transaction
 from ..handlers.execute import Answer, UnitOfWork, execute
 from ..handlers.messages import Sender
+from ..queries.replay import Step, replay
 from ..repository import lookup
 from ..repository.allowance import Allowance
 from ..repository.lookup import Listing
 from ..repository.repository import Repository
+from ..repository.stream import Stream
 from ..secrecy import holdings
-from ..secrecy.seat_view import read_seat
+from ..secrecy.seat_view import SeatView, read_seat
 from . import opening, revoking, tokens
 from .extent import Extent, Lineage, extent_of, lineage_of
 from .tokens import OWNER, THE_OWNER, Holder, Unauthorized
@@ -30,6 +33,8 @@ from .tokens import OWNER, THE_OWNER, Holder, Unauthorized
 _LINEAGES_KEPT = 10_000
 #: What a link is charged for each new seed.
 _STEP_BYTES = 1_000
+#: Tells the steps from a first to a last, with or without their positions.
+Replay = Callable[[int, int, bool], Iterator[Step]]
 
 
 class Admitted(Struct, frozen=True):
@@ -107,8 +112,23 @@ class Links:
         with self._store.reading() as tx:
             return self._extent(tx, duel)
 
+    @contextmanager
+    def watching(self, shown: Sequence[str], duel: str, seat: str) -> Iterator[tuple[Extent, Replay]]:
+        """One look by a follower, whose tokens are checked in the transaction that reads the steps."""
+        with self._store.reading() as tx:
+            held = opening.admit(tx, list(self._holders(tx, shown)), duel)[2]
+            if held != REFEREE and seat not in (held, SPECTATOR):
+                raise Forbidden(f"The token that saw the duel as {seat} has been replaced.")
+            stream = Stream(tx, duel, self._repository.cache)
+            yield (
+                extent_of(tx, stream.cache, stream.head, self._lineage(tx, duel)),
+                lambda first, last, positions: replay(
+                    SeatView(stream, seat), first, last, positions=positions
+                ),
+            )
+
     def _extent(self, tx: Transaction, duel: str) -> Extent:
-        return extent_of(tx, self._repository.cache, duel, self._lineage(tx, duel))
+        return extent_of(tx, self._repository.cache, log.head(tx, duel), self._lineage(tx, duel))
 
     def _lineage(self, tx: Transaction, duel: str) -> Lineage:
         with self._lock:
