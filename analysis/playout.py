@@ -1,7 +1,9 @@
 """Plays a duel on in memory, by the rule set's own `decide` and `evolve`."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from hashlib import blake2b
 from random import Random
 from typing import Any, Protocol
 
@@ -16,7 +18,12 @@ from ..events.sheets import HouseRules
 
 #: A duel that has not ended after this many steps is given up. House rules can make a round endless.
 LONGEST = 10_000
+# A run of playouts is given up when this many, and most of those so far, would not end.
+_ENDLESS = 2
 
+#: The winners. `()` is a draw, and None a duel that would not end.
+Ending = tuple[str, ...] | None
+Endings = Counter[Ending]
 #: Picks one of a question's moves. It is handed the whole state, and answers for looking only at its view.
 Bot = Callable[[Any, MoveQuestion, Random], str]
 #: Told each step: the question, its answer and the events.
@@ -57,6 +64,18 @@ class Luck:
     def draw(self, question: DrawQuestion) -> tuple[str, ...]:
         uniform, deck = self._uniform, list(question.deck)
         return tuple([deck.pop(int(uniform() * len(deck))) for _ in range(question.count)])
+
+
+def key_of(*parts: object) -> int:
+    return int.from_bytes(blake2b(" ".join(map(str, parts)).encode(), digest_size=8).digest())
+
+
+def ending(state: Any) -> Ending:
+    return None if state.outcome is None else tuple(state.outcome.winners)
+
+
+def is_endless(endings: Endings) -> bool:
+    return endings[None] >= _ENDLESS and 2 * endings[None] > endings.total()
 
 
 @lru_cache(maxsize=256)

@@ -6,24 +6,17 @@ errors of the valuation. Errors that two figures share cancel when one is taken 
 
 from collections.abc import Sequence
 from math import hypot, sqrt
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..reports.data import Estimate
 from ..simulation.intervals import z_for
+from ..valuation.features import Array
+from ..valuation.valuation import DOUBTS
 
-Array = NDArray[np.floating[Any]]
-
-CHECKS, DOUBTS = 4, 32
+CHECKS = 4
 #: The normal quantile, and Student's for as many degrees of freedom as there are checks.
 USUAL, SURE = (z_for(0.95), 2.776), (z_for(0.99), 4.604)
-
-
-def columns(names: Sequence[str], winners: tuple[str, ...] | None) -> list[float]:
-    """An ending as chances: each fighter's, a draw's, and that of a duel which would not end."""
-    return [*(float(name in (winners or ())) for name in names), float(not winners), float(winners is None)]
 
 
 def checked(main: Array, checks: Sequence[Array], share: float) -> Array:

@@ -13,13 +13,15 @@ from ...commands.ruleset import RuleSet
 from ...duels.secrecy.seat_view import Known
 from ..bots.search import make_bots
 from ..bots.simple import options
+from ..playout import key_of
 from ..reports.data import Estimate
-from ..simulation.trials import Trial, key_of
-from .figures import CHECKS, Array, checked, estimate, is_sure
+from ..simulation.trials import Trial
+from ..valuation.features import Array
+from ..valuation.rollouts import Start, Whim, roll_out
+from ..valuation.valuation import Valuation
+from .figures import CHECKS, checked, estimate, is_sure
 from .moments import Decision
 from .reasons import reason
-from .rollouts import Start, Whim, roll_out
-from .valuation import Valuation
 
 #: A smaller swing or gap is not worth a player's attention.
 WORTH_TELLING = 0.03

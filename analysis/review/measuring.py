@@ -14,13 +14,14 @@ from threadpoolctl import threadpool_limits
 
 from ...commands.ruleset import RuleSet
 from ...duels.secrecy.seat_view import Known
-from ..simulation.trials import Trial, key_of
+from ..playout import key_of
+from ..simulation.trials import Trial
+from ..valuation.features import Array
+from ..valuation.practice import Origin, Played, practise
+from ..valuation.valuation import Valuation, learn
 from ..workers import Run, Workers
-from .figures import Array
 from .grading import Stretch, Verdict, measure
 from .moments import Decision, Moment
-from .practice import Origin, Played, practise
-from .valuation import Valuation, learn
 
 #: A set-up is valued the same for every seed. The error of that is in every error bar.
 PRACTICE_SEED = "practice"

@@ -21,11 +21,11 @@ from ...errors import Refusal
 from ...events.common import DiceRolled, Event, Wound
 from ...events.inputs import Move
 from ..bots.search import make_bots
-from ..playout import play_on
+from ..playout import ending, play_on
 from ..reports.wording import percent
-from ..simulation.trials import Trial, ending, sides_of
+from ..simulation.trials import Trial, sides_of
+from ..valuation.valuation import Valuation
 from .moments import Decision
-from .valuation import Valuation
 
 _MOST_ROLLOUTS, _LONGEST_ROUND = 200, 200
 # In standard errors.

@@ -13,8 +13,9 @@ from ..bots.simple import read_bot
 from ..reports.data import CAUSES, Mistake, ReviewedStep
 from ..reports.results import Review
 from ..simulation.trials import read_count, sides_of
+from ..valuation.features import Array
 from ..workers import Run
-from .figures import Array, estimate, is_sure, margin_of
+from .figures import estimate, is_sure, margin_of
 from .grading import WORTH_TELLING, Verdict, closer_look
 from .measuring import measure_all
 from .moments import Decision, Moment, read_moments

@@ -8,9 +8,10 @@ from ...commands.ruleset import RuleSet
 from ...duels.repository.repository import Repository
 from ...duels.secrecy.seat_view import SeatView
 from ..bots.simple import read_bot
+from ..playout import Endings, ending, is_endless
 from ..reports.results import MoveOdds, Odds
 from ..workers import Run, Workers
-from .trials import Endings, Trial, chances, ending, is_endless, read_count
+from .trials import Trial, chances, read_count
 
 #: A fighter and their move, or None to leave the next step to the bots and the dice.
 First = tuple[str, str] | None

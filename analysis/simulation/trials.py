@@ -4,9 +4,7 @@ Playout k of a seed is the same duel whoever plays it, and counts add up in any 
 depends on the number of workers.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from hashlib import blake2b
 from random import Random
 from typing import Any
 
@@ -17,17 +15,11 @@ from ...errors import MalformedInput, quote
 from ...events.sheets import Sheet
 from ..bots.search import make_bots
 from ..bots.simple import Bans
-from ..playout import Luck, Watcher, play_on
+from ..playout import Endings, Luck, Watcher, key_of, play_on
 from .intervals import wilson
 
 MOST_DUELS = 10**9
 _USUAL_FOR_SEARCH = 30
-# A run of playouts is given up when this many, and most of those so far, would not end.
-_ENDLESS = 2
-
-#: The winners. `()` is a draw, and None a duel that would not end.
-Ending = tuple[str, ...] | None
-Endings = Counter[Ending]
 
 
 def read_count(n: int | None, kinds: Iterable[str], usual: int) -> int:
@@ -37,10 +29,6 @@ def read_count(n: int | None, kinds: Iterable[str], usual: int) -> int:
     if type(n) is not int or not 1 <= n <= MOST_DUELS:
         raise MalformedInput(f"The number of duels is 1 to {MOST_DUELS:,}, not {quote(n)}.")
     return n
-
-
-def key_of(*parts: object) -> int:
-    return int.from_bytes(blake2b(" ".join(map(str, parts)).encode(), digest_size=8).digest())
 
 
 class Trial(Struct, frozen=True):
@@ -78,14 +66,6 @@ class Trial(Struct, frozen=True):
 def sides_of(sheets: Sequence[Sheet]) -> list[list[str]]:
     teams = dict.fromkeys(sheet.team for sheet in sheets)
     return [[sheet.name for sheet in sheets if sheet.team == team] for team in teams]
-
-
-def ending(state: Any) -> Ending:
-    return None if state.outcome is None else tuple(state.outcome.winners)
-
-
-def is_endless(endings: Endings) -> bool:
-    return endings[None] >= _ENDLESS and 2 * endings[None] > endings.total()
 
 
 def wins(endings: Endings, name: str) -> int:

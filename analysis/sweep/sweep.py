@@ -10,21 +10,11 @@ from ...commands.ruleset import RuleSet, counted_as
 from ...commands.setup import begin
 from ...events.common import Event, SecretEvent, Wound
 from ...events.inputs import Draw, FighterInput, Move, Roll
-from ..playout import LONGEST
+from ..playout import LONGEST, Ending, Endings, ending, is_endless
 from ..reports.data import Cell, Estimate, Usage
 from ..reports.results import Sweep
 from ..simulation.intervals import difference, mean, paired, share
-from ..simulation.trials import (
-    Ending,
-    Endings,
-    Trial,
-    chances,
-    ending,
-    is_endless,
-    read_count,
-    sides_of,
-    wins,
-)
+from ..simulation.trials import Trial, chances, read_count, sides_of, wins
 from ..workers import Run, Workers
 from .grid import Setting
 

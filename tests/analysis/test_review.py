@@ -13,8 +13,9 @@ from pytest import approx
 from duellog import Game
 from duellog.analysis.reports.data import CAUSES
 from duellog.analysis.reports.wording import why
-from duellog.analysis.review import features, measuring, reasons
+from duellog.analysis.review import measuring, reasons
 from duellog.analysis.simulation.trials import Trial
+from duellog.analysis.valuation import features
 from support.analysis import HOSTILE, brawl, nameless, opening, true_chance, twins
 from support.cli import ok, run
 from support.duels import PAIRS, example, head_of, lines_of

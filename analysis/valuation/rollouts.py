@@ -23,10 +23,10 @@ from ...commands.turn import Turn
 from ...duels.secrecy.seat_view import Known
 from ...errors import IllegalMove
 from ..bots.search import make_bots
-from ..playout import Bot, first_seen
-from ..simulation.trials import Endings, Trial, ending, is_endless, key_of
-from .figures import DOUBTS, Array, columns
-from .valuation import Valuation
+from ..playout import Bot, Endings, ending, first_seen, is_endless, key_of
+from ..simulation.trials import Trial
+from .features import Array
+from .valuation import DOUBTS, Valuation, columns
 
 # After this many steps with no new round, each rollout is played to the end by itself.
 _LONGEST_ROUND = 100

@@ -11,8 +11,8 @@ from ...commands.questions import DrawQuestion, MoveQuestion, Question, RollQues
 from ...commands.ruleset import RuleSet
 from ..bots.search import make_bots
 from ..bots.simple import options
-from ..playout import LONGEST, play_on
-from ..simulation.trials import Endings, Trial, ending, is_endless
+from ..playout import LONGEST, Endings, ending, is_endless, play_on
+from ..simulation.trials import Trial
 from .features import Facts, facts_of
 
 # Where duels are longer than this, fewer are played.

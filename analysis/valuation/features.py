@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
-from .figures import Array
-
+Array = NDArray[np.floating[Any]]
 Facts = tuple[tuple[str, float], ...]
 
 _SET_UP = ("rules", "sheets", "names", "fighters")

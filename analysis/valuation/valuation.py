@@ -12,16 +12,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .features import Facts, Features, facts_of
-from .figures import DOUBTS, Array, columns
+from .features import Array, Facts, Features, facts_of
 from .practice import Played
 
+DOUBTS = 32
 # How far a round is judged by all that followed it, and not by the next round alone.
 _TRACE = 0.4
 _MOST_FORTUNES = 100
 _FEWEST_STUDIED = 2
 # In standard errors: by how much the results from each position may disagree with it before it is given up.
 _MISFIT = 4.0
+
+
+def columns(names: Sequence[str], winners: tuple[str, ...] | None) -> list[float]:
+    """An ending as chances: each fighter's, a draw's, and that of a duel which would not end."""
+    return [*(float(name in (winners or ())) for name in names), float(not winners), float(winners is None)]
 
 
 class Valuation(NamedTuple):
