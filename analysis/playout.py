@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from random import Random
-from typing import Any, Protocol
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -26,14 +26,10 @@ Ending = tuple[str, ...] | None
 Endings = Counter[Ending]
 #: Picks one of a question's moves. It is handed the whole state, and answers for looking only at its view.
 Bot = Callable[[Any, MoveQuestion, Random], str]
+#: Makes each fighter's bot. A search bot tires, so one is not kept for long.
+NewBots = Callable[[], Mapping[str, Bot]]
 #: Told each step: the question, its answer and the events.
 Watcher = Callable[[Question, Any, Sequence[Event]], None]
-
-
-class Chance(Protocol):
-    def begin_round(self, round: int) -> None: ...
-    def roll(self, question: RollQuestion) -> tuple[int, ...]: ...
-    def draw(self, question: DrawQuestion) -> tuple[str, ...]: ...
 
 
 class Luck:
@@ -70,6 +66,13 @@ def key_of(*parts: object) -> int:
     return int.from_bytes(blake2b(" ".join(map(str, parts)).encode(), digest_size=8).digest())
 
 
+def deal(ruleset: RuleSet[Any], state: Any, hidden: bool, key: int) -> tuple[Any, Luck, Random]:
+    """What a playout begins with: the state with any blanks filled, the dice, and the bots' randomness."""
+    # The bots draw on a stream of their own, so that a whim of theirs shifts no dice.
+    random = Random(key)
+    return ruleset.resample(state, random) if hidden else state, Luck(key), random
+
+
 def ending(state: Any) -> Ending:
     return None if state.outcome is None else tuple(state.outcome.winners)
 
@@ -88,7 +91,7 @@ def play_on(
     ruleset: RuleSet[Any],
     state: Any,
     bots: Mapping[str, Bot],
-    chance: Chance,
+    luck: Luck,
     random: Random,
     *,
     first: tuple[str, str] | None = None,
@@ -103,12 +106,12 @@ def play_on(
     waiting, on_move = ruleset.asker(state.rules), ruleset.on_move
     on_roll: Any = ruleset.on_roll
     on_draw: Any = ruleset.on_draw
-    roll, draw = chance.roll, chance.draw
+    roll, draw = luck.roll, luck.draw
     state = replace(state, rules=first_seen(state.rules))
     turn = Turn(ruleset.evolve, state)
     events, round, taken = turn.events, state.round, 0
     answer: Any
-    chance.begin_round(round)
+    luck.begin_round(round)
     try:
         if first:
             on_move(turn, *first)
@@ -118,7 +121,7 @@ def play_on(
                 if one_round:
                     break
                 round = state.round
-                chance.begin_round(round)
+                luck.begin_round(round)
             questions = waiting(state)
             if not questions:
                 break
@@ -135,7 +138,7 @@ def play_on(
                 on_draw(turn, question, answer)
             state = turn.state
             taken += 1
-            if watch:
+            if watch is not None:
                 watch(question, answer, events)
     except IllegalMove:
         # One step ran on with nobody asked. `decide` would refuse it, so the duel can go no further.

@@ -1,6 +1,6 @@
 """How steady, how right and how quick `duellog review` is, for each example.
 
-    python benchmarks/review.py [RULESET…] [--steps N] [--cache FILE] [--revalue]
+    python benchmarks/review.py [RULESET…] [--steps N] [--cache FILE] [--revalue] [--against FOLDER]
 
 Each review is a command of its own, timed from its start. Gladiator takes longest, so it is run only when
 named.
@@ -9,9 +9,11 @@ spread   the most that any fighter's total luck differs over five seeds. It may 
 off      how far each fighter's chance is from 10,000 plain playouts, on average over the seeds and over
          --steps evenly spaced steps (0 is every step). It may be 2.5 points. --cache keeps those playouts.
 covered  how often those playouts' figure lies in the review's 95% interval.
+mistakes how many a review names, on average.
 
 The valuation is the same for every seed. With --revalue each seed learns its own: the spread then shows the
 error that the seed does not reach, which `split_error` has to cover.
+With --against, another checkout takes turns with this one. FOLDER holds it, under the name duellog.
 It exits 1 if a figure misses.
 """
 
@@ -32,22 +34,31 @@ from duellog import DuelLog
 SEEDS, PLAYOUTS = 5, 10_000
 
 
-def duellog(folder, *words, first="pass"):
-    """Its output, and its seconds of CPU and by the clock."""
+def duellog(folder, checkout, *words, first="pass"):
+    """Its output, and its seconds of CPU and by the clock. `checkout` is None for this one."""
     program = f"{first}; from duellog.cli import main; main()"
-    command = [sys.executable, "-c", program, "--db", folder / "review.db", *words]
+    command = [
+        sys.executable,
+        "-c",
+        program,
+        "--db",
+        folder / ("other.db" if checkout else "review.db"),
+        *words,
+    ]
     # With compiled bytecode, as an installed package has.
     python = {"PYTHONPYCACHEPREFIX": folder / "pyc", "PYTHONDONTWRITEBYTECODE": ""}
+    if checkout:
+        python["PYTHONPATH"] = checkout.resolve()
     env = os.environ | {key: str(value) for key, value in python.items()}
     started, before = time.perf_counter(), sum(os.times()[2:4])
     out = subprocess.check_output(command, env=env, cwd=folder)
     return out, sum(os.times()[2:4]) - before, time.perf_counter() - started
 
 
-def review(folder, name, seed, options):
+def review(folder, checkout, name, seed, options):
     own = f"import duellog.analysis.review.measuring as m; m.PRACTICE_SEED = 'practice {seed}'"
     words = "review", name, f"--workers={options.workers}", f"--seed={seed}", "--json"
-    out, *seconds = duellog(folder, *words, first=own if options.revalue else "pass")
+    out, *seconds = duellog(folder, checkout, *words, first=own if options.revalue else "pass")
     return json.loads(out), *seconds
 
 
@@ -66,12 +77,23 @@ def reference(folder, name, last, options):
 
 
 def measure(folder, name, options):
-    duellog(folder, "import", EXAMPLES / FILES[name], "--name", name)
-    duellog(folder, "review", name, "-n1", "--bot=random", "--workers=1")
-    reviews, cpu, clock = zip(*(review(folder, name, seed, options) for seed in range(SEEDS)), strict=True)
+    checkouts = [None, options.against] if options.against else [None]
+    for checkout in checkouts:
+        duellog(folder, checkout, "import", EXAMPLES / FILES[name], "--name", name)
+        duellog(folder, checkout, "review", name, "-n1", "--bot=random", "--workers=1")
+    runs = [[review(folder, each, name, seed, options) for each in checkouts] for seed in range(SEEDS)]
+    ours, *others = zip(*runs, strict=True)
+    plain = reference(folder, name, len(ours[0][0]["steps"]) - 1, options)
+    spread, off = report(FILES[name], ours, plain)
+    for theirs in others:
+        report("the other checkout", theirs, plain)
+    return off <= 2.5 and (options.revalue or spread <= 5)
+
+
+def report(label, runs, plain):
+    reviews, cpu, clock = zip(*runs, strict=True)
     lucks = [[each["luck"][fighter] for each in reviews] for fighter in reviews[0]["luck"]]
     spread = 100 * max(max(own) - min(own) for own in lucks)
-    plain = reference(folder, name, len(reviews[0]["steps"]) - 1, options)
     found = [
         (each["steps"][step]["win"][fighter], each["steps"][step]["interval"][fighter], share)
         for each in reviews
@@ -81,10 +103,10 @@ def measure(folder, name, options):
     off = 100 * fmean(abs(ours - share) for ours, _, share in found)
     covered = fmean(low <= share <= high for _, (low, high), share in found)
     error = 100 * fmean(max(each["split_error"].values()) for each in reviews)
-    row = f"| {FILES[name]} | {spread:.1f} | ±{error:.0f} | {off:.1f} | {covered:.0%} "
-    row += f"| {median(cpu):.1f} ({median(clock):.1f}) |"
-    print(row, flush=True)
-    return off <= 2.5 and (options.revalue or spread <= 5)
+    mistakes = fmean(sum(bool(step["mistake"]) for step in each["steps"]) for each in reviews)
+    row = f"| {label} | {spread:.1f} | ±{error:.0f} | {off:.1f} | {covered:.0%} | {mistakes:.1f} "
+    print(f"{row}| {median(cpu):.1f} ({median(clock):.1f}) |", flush=True)
+    return spread, off
 
 
 def main():
@@ -94,9 +116,10 @@ def main():
     parser.add_argument("--cache", type=Path)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--revalue", action="store_true")
+    parser.add_argument("--against", type=Path, metavar="FOLDER")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        print("| | spread | split_error | off | covered | CPU s (clock) |")
+        print("| | spread | split_error | off | covered | mistakes | CPU s (clock) |")
         results = [measure(Path(folder), name, options) for name in options.rulesets]
     return not all(results)
 

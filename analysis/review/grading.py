@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from math import ceil
-from random import Random
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,9 @@ from ..playout import key_of
 from ..reports.data import Estimate
 from ..simulation.trials import Trial
 from ..valuation.features import Array
-from ..valuation.rollouts import Start, Whim, roll_out
+from ..valuation.race import Contest, race
+from ..valuation.rollouts import Rollouts, Start
+from ..valuation.sampling import Whim
 from ..valuation.valuation import Valuation
 from .figures import CHECKS, checked, estimate, is_sure
 from .moments import Decision
@@ -27,10 +29,8 @@ from .reasons import reason
 WORTH_TELLING = 0.03
 # In multiples of `n`. Deals are only sampled, but dice are shared out evenly, so open play needs fewer.
 _CLOSER_LOOK, _CLOSER_IF_HIDDEN = 2, 4
-_CHECK_SHARE = 1 / 24
-# Each heat of the search for a better move: its rollouts as a share of `n`, and how many moves go on.
-_HEATS = ((1 / 96, 8), (1 / 32, 3), (1 / 8, 1))
-_MOST_RIVALS = 60
+# As shares of `n`: each check on the rollouts, and the last heat of the race for a better move.
+_CHECK_SHARE, _RACE_SHARE = 1 / 24, 1 / 12
 # With a smaller `n` it is only a sketch: it takes no closer looks, and searches for no better move.
 _SKETCH = 20
 # So that memory does not grow with `n`.
@@ -46,6 +46,7 @@ class Stretch(Struct, frozen=True):
     ends: tuple[Known, ...]
     kinds: dict[str, str]
     valuation: Valuation | None
+    round: int
     seed: str
     n: int
 
@@ -70,7 +71,8 @@ def closer_look(n: int, known: Known) -> int:
 def measure(ruleset: RuleSet[Any], stretch: Stretch) -> dict[Known | Decision, Array | Verdict]:
     n = stretch.n
     usual = {decision: _usual(ruleset, stretch, decision) for decision in stretch.decisions}
-    rivals = _rivals(ruleset, stretch)
+    rollouts = _rollouts(ruleset, stretch, stretch.kinds)
+    rivals = _rivals(ruleset, stretch, rollouts)
     starts: dict[object, Start] = {
         known: Start(known, step, closer_look(n, known) if known in stretch.ends else n)
         for known, step in stretch.positions.items()
@@ -82,7 +84,7 @@ def measure(ruleset: RuleSet[Any], stretch: Stretch) -> dict[Known | Decision, A
         effort = n if list(shares) == [decision.move] else closer_look(n, decision.known)
         for move in tried[decision]:
             starts[decision, move] = _after(stretch, decision, move, effort * moves[move])
-    figures = dict(zip(starts, _figures(ruleset, stretch, list(starts.values())), strict=True))
+    figures = dict(zip(starts, _figures(rollouts, stretch, list(starts.values())), strict=True))
     found: dict[Known | Decision, Array | Verdict] = {known: figures[known] for known in stretch.positions}
     for decision, moves_tried in tried.items():
         if not moves_tried:
@@ -95,11 +97,15 @@ def measure(ruleset: RuleSet[Any], stretch: Stretch) -> dict[Known | Decision, A
     return found
 
 
+def _rollouts(ruleset: RuleSet[Any], stretch: Stretch, kinds: dict[str, str]) -> Rollouts:
+    return Rollouts(ruleset, partial(make_bots, ruleset, kinds, {}), stretch.valuation, stretch.round)
+
+
 def _after(stretch: Stretch, decision: Decision, move: str, rollouts: float) -> Start:
     return Start(decision.known, stretch.decisions[decision], rollouts, (decision.question.fighter, move))
 
 
-def _figures(ruleset: RuleSet[Any], stretch: Stretch, starts: Sequence[Start]) -> Array:
+def _figures(rollouts: Rollouts, stretch: Stretch, starts: Sequence[Start]) -> Array:
     """One large run is far sharper than several small ones together, so the small ones only check it."""
     if not starts:
         return np.empty(0)
@@ -108,7 +114,7 @@ def _figures(ruleset: RuleSet[Any], stretch: Stretch, starts: Sequence[Start]) -
         parts = ceil(stretch.n * share / _MOST_AT_ONCE)
         some = [start._replace(rollouts=start.rollouts * share / parts) for start in starts]
         seeds = (f"{stretch.seed} {label} {part}" for part in range(parts))
-        return sum(roll_out(ruleset, some, stretch.kinds, stretch.valuation, seed) for seed in seeds) / parts
+        return sum(rollouts.values(some, seed) for seed in seeds) / parts
 
     share = max(_CHECK_SHARE, 1 / stretch.n)
     return checked(run(1, "main"), [run(share, number) for number in range(CHECKS)], share)
@@ -125,37 +131,20 @@ def _usual(ruleset: RuleSet[Any], stretch: Stretch, decision: Decision) -> dict[
     return {move: times / moves.total() for move, times in moves.items()}
 
 
-def _rivals(ruleset: RuleSet[Any], stretch: Stretch) -> dict[Decision, list[str]]:
+def _rivals(ruleset: RuleSet[Any], stretch: Stretch, rollouts: Rollouts) -> dict[Decision, list[str]]:
     """The most promising other move, where there is one. The rollouts that name it do not judge it."""
     if stretch.n < _SKETCH:
         return {}
-    random, names = Random(key_of(stretch.seed, "rivals")), list(stretch.kinds)
-    kinds = {name: "greedy" if kind == "search" else kind for name, kind in stretch.kinds.items()}
-    rivals, gains = {}, dict[tuple[Decision, str], float]()
-    for decision in stretch.decisions:
-        others = [move for move in options(ruleset, decision.question.moves) if move != decision.move]
-        rivals[decision] = random.sample(others, min(len(others), _MOST_RIVALS))
-    for share, going_on in _HEATS:
-        rollouts = min(stretch.n, _MOST_AT_ONCE) * share
-        racing = [each for each in rivals if len(rivals[each]) > going_on or (going_on == 1 and rivals[each])]
-        entries = [(each, move) for each in racing for move in (each.move, *rivals[each])]
-        if not entries:
-            continue
-        starts = [_after(stretch, each, move, rollouts) for each, move in entries]
-        results = roll_out(ruleset, starts, kinds, stretch.valuation, f"{stretch.seed} heat {going_on}")
-        values = {
-            (each, move): result[names.index(each.question.fighter)]
-            for (each, move), result in zip(entries, results, strict=True)
-        }
-        gains = {(each, move): _wary(values[each, move] - values[each, each.move]) for each, move in entries}
-        for each in racing:
-            rivals[each] = sorted(rivals[each], key=lambda move: -gains[each, move])[:going_on]
-    return {each: [m for m in moves if gains[each, m] > WORTH_TELLING / 2] for each, moves in rivals.items()}
-
-
-def _wary(gain: Array) -> float:
-    """Less the valuation's doubt of it, or the race would go to whichever move it most overrates."""
-    return round(float(gain[0] - np.sqrt(np.mean((gain[1:] - gain[0]) ** 2))), 6)
+    if "search" in stretch.kinds.values():
+        # Search bots are too slow to race with.
+        rollouts = _rollouts(ruleset, stretch, dict.fromkeys(stretch.kinds, "greedy"))
+    contests = [
+        Contest(each.known, step, each.question.fighter, each.move, options(ruleset, each.question.moves))
+        for each, step in stretch.decisions.items()
+    ]
+    effort = min(stretch.n, _MOST_AT_ONCE) * _RACE_SHARE
+    winners = race(rollouts, contests, stretch.seed, effort=effort, least=WORTH_TELLING / 2, draw=0)
+    return {each: [move] for each, move in zip(stretch.decisions, winners, strict=True) if move}
 
 
 def _better(

@@ -5,17 +5,18 @@ The jobs are cut by the duel alone, so no result depends on the number of worker
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from math import ceil
 from typing import Any, TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ...commands.ruleset import RuleSet
 from ...duels.secrecy.seat_view import Known
+from ..bots.search import make_bots
+from ..bots.simple import random_bot
 from ..playout import key_of
-from ..simulation.trials import Trial
 from ..valuation.features import Array
 from ..valuation.practice import Origin, Played, practise
 from ..valuation.valuation import Valuation, learn
@@ -26,10 +27,12 @@ from .moments import Decision, Moment
 #: A set-up is valued the same for every seed. The error of that is in every error bar.
 PRACTICE_SEED = "practice"
 # There are `n` practice duels for so many positions, within these multiples of `n` and this number.
-_POSITIONS_TO_N, _TIMES_N, _MOST_DUELS = 6, (3, 10), 12_000
+_POSITIONS_TO_N, _TIMES_N, _MOST_DUELS = 12, (2, 5), 12_000
 # The share of them that is spread evenly. The rest begin where the valuation is most in doubt.
 _EVEN = 0.4
 _DUELS_A_JOB, _STEPS_A_JOB = 100, 40
+# Where duels are longer than this, fewer are played.
+_STEPS_A_DUEL = 150
 _FEWEST_TO_AIM = 200
 
 #: The sheets and the house rules.
@@ -63,7 +66,7 @@ def _stretches(moments: Sequence[Moment]) -> dict[tuple[SetUp, int, str], Subjec
 
 
 def _practice_starts(
-    ruleset: RuleSet[Any], positions: Iterable[Known], moments: Sequence[Moment], kinds: dict[str, str]
+    ruleset: RuleSet[Any], positions: Iterable[Known], moments: Sequence[Moment]
 ) -> dict[SetUp, list[Origin]]:
     """As anybody could see them, so that no secret has a say in how a move is judged."""
     openings = {b.after for a, b in pairwise(moments) if b.after.state.round > a.then.state.round}
@@ -71,8 +74,8 @@ def _practice_starts(
     for known in positions:
         if known.state.outcome is None:
             view = ruleset.view(known.state, None)
-            trial = Trial(view, known.hidden or view != known.state, kinds, PRACTICE_SEED)
-            origins[_set_up(known)][view] = Origin(trial, known in openings)
+            public = Known(view, known.hidden or view != known.state)
+            origins[_set_up(known)][view] = Origin(public, known in openings)
     return {set_up: list(found.values()) for set_up, found in origins.items()}
 
 
@@ -82,10 +85,20 @@ def _batches(
     """The duels with these numbers, shared among the starts by weight."""
     shares = (np.arange(len(numbers)) + 0.5) / len(numbers)
     places = np.searchsorted((weights.cumsum() / weights.sum()).round(6), shares).tolist()
-    duels = [(at, starts[at], number) for at, number in zip(places, numbers, strict=True)]
+    duels = [
+        (at, starts[at], key_of(PRACTICE_SEED, number)) for at, number in zip(places, numbers, strict=True)
+    ]
     # Each job has duels from all along the line, in no order, in case it is cut short.
     jobs = ceil(len(duels) / _DUELS_A_JOB)
-    return (sorted(duels[job::jobs], key=lambda duel: key_of(duel[2])) for job in range(jobs))
+    return (sorted(duels[job::jobs], key=lambda duel: duel[2]) for job in range(jobs))
+
+
+def _practise(
+    ruleset: RuleSet[Any], job: tuple[dict[str, str], list[tuple[int, Origin, int]]]
+) -> list[Played]:
+    kinds, duels = job
+    new_bots = partial(make_bots, ruleset, kinds, {})
+    return practise(ruleset, duels, new_bots, random_bot(ruleset), _STEPS_A_DUEL * len(duels))
 
 
 class _Measuring:
@@ -101,7 +114,7 @@ class _Measuring:
             yield result
 
     def valuations(
-        self, starts: dict[SetUp, list[Origin]], names: Sequence[str], n: int
+        self, starts: dict[SetUp, list[Origin]], kinds: dict[str, str], n: int
     ) -> dict[SetUp, Valuation | None]:
         count = sum(map(len, starts.values()))
         duels = min(n * float(np.clip(count / _POSITIONS_TO_N, *_TIMES_N)), _MOST_DUELS)
@@ -119,9 +132,11 @@ class _Measuring:
                 own, valuation = starts[set_up], found.get(set_up)
                 weights = valuation.doubt(played[set_up], len(own)) if valuation else np.ones(len(own))
                 jobs += [(set_up, batch) for batch in _batches(own, weights, numbers)] if numbers else []
-            for at, results in enumerate(self.each(practise, (batch for _, batch in jobs))):
+            for at, results in enumerate(self.each(_practise, ((kinds, batch) for _, batch in jobs))):
                 played[jobs[at][0]] += results
-            found |= {set_up: learn(played[set_up], names, key_of(PRACTICE_SEED)) for set_up in dict(jobs)}
+            found |= {
+                set_up: learn(played[set_up], set_up[0], key_of(PRACTICE_SEED)) for set_up in dict(jobs)
+            }
         return found
 
 
@@ -136,11 +151,10 @@ def measure_all(
     opening = next((each.step for each in moments[1:] if not each.is_open_choice), 0)
     ends = moments[opening - 1].then, moments[-1].then
     found: dict[Any, Any] = {}
-    # More threads only slow such small matrices down, and would change the last digits.
-    with threadpool_limits(1), Workers(run.workers, run.scheduler) as pool:
+    with Workers(run.workers, run.scheduler) as pool:
         measuring = _Measuring(ruleset, pool, run)
         measuring.total = len(stretches)
-        valuations = measuring.valuations(_practice_starts(ruleset, positions, moments, kinds), names, n)
+        valuations = measuring.valuations(_practice_starts(ruleset, positions, moments), kinds, n)
         jobs = (
             Stretch(
                 {each: step for each, step in subjects.items() if isinstance(each, Known)},
@@ -148,6 +162,7 @@ def measure_all(
                 ends,
                 kinds,
                 valuations.get(set_up),
+                round,
                 f"{run.seed} round {round} {part}",
                 n,
             )

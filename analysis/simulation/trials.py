@@ -15,7 +15,7 @@ from ...errors import MalformedInput, quote
 from ...events.sheets import Sheet
 from ..bots.search import make_bots
 from ..bots.simple import Bans
-from ..playout import Endings, Luck, Watcher, key_of, play_on
+from ..playout import Endings, Luck, Watcher, deal, key_of, play_on
 from .intervals import wilson
 
 MOST_DUELS = 10**9
@@ -42,10 +42,7 @@ class Trial(Struct, frozen=True):
     bans: Bans = {}
 
     def deal(self, ruleset: RuleSet[Any], number: int) -> tuple[Any, Luck, Random]:
-        key = key_of(self.seed, number)
-        # The bots draw on a stream of their own, so that a whim of theirs shifts no dice.
-        random = Random(key)
-        return ruleset.resample(self.state, random) if self.hidden else self.state, Luck(key), random
+        return deal(ruleset, self.state, self.hidden, key_of(self.seed, number))
 
     def play(
         self,

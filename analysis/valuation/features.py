@@ -3,7 +3,7 @@
 Each column is scaled by how much it may be expected to matter, so that every weight is of about size 1.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -20,6 +20,8 @@ _SET_UP = ("rules", "sheets", "names", "fighters")
 _MOST_FACTS, _MOST_BENDS, _LANDMARKS = 96, 8, 64
 # In log odds: a number's whole range, a yes or no, one stretch of a range, and likeness to a landmark.
 _RANGE, _FLAG, _BEND, _LIKENESS = 3.0, 0.5, 0.35, 0.7
+# How much of a fact's weight is its own, and how much it shares with the same fact of other fighters.
+_OWN, _SHARED = 0.5, 0.85
 
 
 @lru_cache(maxsize=16_384)
@@ -43,18 +45,33 @@ def _flat(path: str, value: object) -> Facts:
 def facts_of(state: Any) -> Facts:
     """Every number and word in it that is not part of the set-up. What is 0 or empty is left out."""
     found: Facts = ()
-    for name, fighter in zip(state.names, state.fighters, strict=True):
-        found += _flat(f"[{name}]", fighter)
+    for seat, fighter in enumerate(state.fighters):
+        found += _flat(str(seat), fighter)
     for key in state.__struct_fields__:
         if key not in _SET_UP:
             found += _flat(key, getattr(state, key))
     return found
 
 
-class Features:
-    """Straight lines in each fact, bends in those lines, and likeness to some of the states studied."""
+def _leads(keys: Sequence[str], teams: Sequence[str]) -> Array:
+    """For each side and each of a fighter's values, what adds up that side's lead in it, from these facts.
 
-    def __init__(self, studied: Sequence[Facts]) -> None:
+    A wound costs one fighter much what it costs another, so what is learnt of either serves for both.
+    """
+    leads: defaultdict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(len(keys)))
+    for at, key in enumerate(keys):
+        seat, _, value = key.partition(".")
+        # The last side's lead follows from the others'.
+        for side in list(dict.fromkeys(teams))[:-1] if seat.isdigit() else ():
+            leads[side, value][at] = 1 if teams[int(seat)] == side else -1
+    return np.array(list(leads.values())).reshape(len(leads), len(keys)).T
+
+
+class Features:
+    """Straight lines in each fact and each side's lead, bends in them, and likeness to studied states."""
+
+    def __init__(self, studied: Sequence[Facts], teams: Sequence[str]) -> None:
+        """`teams` has each fighter's."""
         counts = Counter(chain.from_iterable(studied))
         present, commonest = Counter[str](), Counter[str]()
         for (key, _), count in counts.items():
@@ -63,6 +80,7 @@ class Features:
         unusual = {key: min(len(studied) - commonest[key], present[key]) for key in present}
         kept = sorted(filter(unusual.get, unusual), key=lambda key: -unusual[key])[:_MOST_FACTS]
         self._places = {key: at for at, key in enumerate(kept)}
+        self._leads = _leads(kept, teams)
         self._familiar = {fact for fact in counts if fact[0] not in self._places}
         raw = self._raw(studied)[:, :-1]
         self._centre, spans = raw.mean(axis=0), np.ptp(raw, axis=0)
@@ -91,7 +109,8 @@ class Features:
         return np.column_stack(
             [
                 np.full(len(raw), _RANGE),
-                lines,
+                _OWN * lines,
+                _SHARED * lines @ self._leads,
                 _BEND * (self._bends(raw) - self._bend_means),
                 self._likeness(lines) @ self._mixing,
                 # No weight is ever learnt for this, so a state unlike any studied keeps all its doubt.

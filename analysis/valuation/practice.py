@@ -1,7 +1,7 @@
 """Plays whole duels for a valuation to learn from."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from math import sqrt
 from typing import Any, NamedTuple
 
@@ -9,23 +9,19 @@ from msgspec import Struct
 
 from ...commands.questions import DrawQuestion, MoveQuestion, Question, RollQuestion
 from ...commands.ruleset import RuleSet
-from ..bots.search import make_bots
-from ..bots.simple import options
-from ..playout import LONGEST, Endings, ending, is_endless, play_on
-from ..simulation.trials import Trial
+from ...duels.secrecy.seat_view import Known
+from ..playout import LONGEST, Bot, Endings, NewBots, deal, ending, is_endless, play_on
 from .features import Facts, facts_of
 
-# Where duels are longer than this, fewer are played.
-_STEPS_A_DUEL = 150
 _FEWEST = 2
-# This share begin with any move, since the review will ask about lines that no bot would play.
+# This share begin with any move, since it will be asked about lines that no bot would play.
 _EXPLORING = 0.35
 
 
 class Origin(NamedTuple):
     """A position that duels begin from."""
 
-    trial: Trial
+    known: Known
     #: A round has just begun. It is then studied itself, as no bot may ever come to it.
     opens_round: bool
 
@@ -53,16 +49,21 @@ class _Fortune(defaultdict[str, float]):
                 self[f"{question.fighter} draws {card}"] += 1
 
 
-def practise(ruleset: RuleSet[Any], duels: Sequence[tuple[int, Origin, int]]) -> list[Played]:
-    """Each is a position's index, the position and the duel's number."""
-    found: list[Played] = []
-    endings, spare = Endings(), _STEPS_A_DUEL * len(duels)
-    for start, (trial, opens_round), number in duels:
-        state, luck, random = trial.deal(ruleset, number)
-        bots, first = make_bots(ruleset, trial.kinds, {}), None
+def practise(
+    ruleset: RuleSet[Any],
+    duels: Iterable[tuple[int, Origin, int]],
+    new_bots: NewBots,
+    explorer: Bot,
+    spare: int,
+) -> list[Played]:
+    """Each duel is a position's index, the position and a key to its luck. It stops after `spare` steps."""
+    found, endings = list[Played](), Endings()
+    for start, (known, opens_round), key in duels:
+        state, luck, random = deal(ruleset, known.state, known.hidden, key)
+        bots, first = new_bots(), None
         asked = next(iter(ruleset.questions(state)), None)
         if random.random() < _EXPLORING and type(asked) is MoveQuestion:
-            first = asked.fighter, random.choice(options(ruleset, asked.moves))
+            first = asked.fighter, explorer(state, asked, random)
         steps = None
         if first or not opens_round:
             state, steps = play_on(ruleset, state, bots, luck, random, first=first, one_round=True)

@@ -2,7 +2,7 @@
 
 It knows no rule set. It is a logistic regression on the state's features, fitted by temporal differences:
 a round's start should be worth, on average, what the next one is. Beside the best weights it keeps some
-that fit the evidence about as well, its doubts, and these give a review's figures their error bars.
+that fit the evidence about as well, its doubts, which give a review its error bars and make a race wary.
 """
 
 from collections import Counter
@@ -11,7 +11,9 @@ from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
+from ...events.sheets import Sheet
 from .features import Array, Facts, Features, facts_of
 from .practice import Played
 
@@ -22,6 +24,8 @@ _MOST_FORTUNES = 100
 _FEWEST_STUDIED = 2
 # In standard errors: by how much the results from each position may disagree with it before it is given up.
 _MISFIT = 4.0
+# More threads only slow such small matrices down, and would change the last digits.
+_THREADS = ThreadpoolController()
 
 
 def columns(names: Sequence[str], winners: tuple[str, ...] | None) -> list[float]:
@@ -52,7 +56,8 @@ class Valuation(NamedTuple):
         return np.where(counts, variances, variances.max()).round(7) + 1e-7
 
     def _of(self, states: Sequence[Facts]) -> Array:
-        chances = _logistic(self.features(states) @ self.weights)
+        with _THREADS.limit(limits=1):
+            chances = _logistic(self.features(states) @ self.weights)
         rest = np.maximum(1 - chances.sum(axis=0, keepdims=True), 0)
         chances = np.concatenate([chances, rest])
         valued: Array = np.einsum("esd,ec->scd", chances / chances.sum(axis=0), self.endings)
@@ -67,9 +72,9 @@ def _logistic(odds: Array) -> Array:
 class _Evidence:
     """A row for each round of each duel."""
 
-    def __init__(self, duels: Sequence[Played]) -> None:
+    def __init__(self, duels: Sequence[Played], teams: Sequence[str]) -> None:
         rounds = [each for duel in duels for each in duel.rounds]
-        self.features = Features([facts for facts, _ in rounds])
+        self.features = Features([facts for facts, _ in rounds], teams)
         self.rows = self.features([facts for facts, _ in rounds])
         self.lengths = np.array([len(duel.rounds) for duel in duels])
         self.lasts = self.lengths.cumsum() - 1
@@ -121,12 +126,18 @@ class _Evidence:
         return float(((gaps**2 / (variances + 1)).sum() - len(gaps)) / sqrt(2 * len(gaps)))
 
 
-def learn(played: Sequence[Played], names: Sequence[str], seed: int) -> Valuation | None:
+def learn(played: Sequence[Played], sheets: Sequence[Sheet], seed: int) -> Valuation | None:
     """None if there is nothing to learn from, or it does not fit. Rollouts must then go on to the end."""
     duels = [duel for duel in played if duel.rounds]
     if len(duels) < _FEWEST_STUDIED:
         return None
-    evidence, random = _Evidence(duels), np.random.default_rng(seed)
+    with _THREADS.limit(limits=1):
+        return _fitted(duels, sheets, seed)
+
+
+def _fitted(duels: Sequence[Played], sheets: Sequence[Sheet], seed: int) -> Valuation | None:
+    names = [sheet.name for sheet in sheets]
+    evidence, random = _Evidence(duels, [sheet.team for sheet in sheets]), np.random.default_rng(seed)
     # Any fighter may yet win, even one who never did here.
     possible = Counter(duel.winners for duel in duels)
     possible.update({(name,): 0 for name in names if not any(name in (each or ()) for each in possible)})

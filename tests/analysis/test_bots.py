@@ -5,7 +5,6 @@ from random import Random
 import pytest
 
 from duellog import DuelLog, DuellogError, MalformedInput, MoveQuestion, OutOfTurn, get_ruleset
-from duellog.analysis.bots.appraisal import appraisal
 from duellog.analysis.bots.simple import greedy_bot, random_bot
 from duellog.analysis.playout import Luck
 from duellog.analysis.simulation.intervals import wilson, z_for
@@ -103,22 +102,8 @@ def test_search_plays_a_plug_in_that_has_no_policy(log):
 
 def test_search_is_stronger_than_the_policy_that_it_starts_from():
     bots = {"Cook": "random", "Sailor": "search"}
-    (cell,) = DuelLog.sweep(brawl(rules="round_limit = 20"), bot=bots, n=50).cells
+    (cell,) = DuelLog.sweep(brawl(rules="round_limit = 20"), bot=bots, n=200).cells
     assert cell.interval["Sailor"][0] > 0.5
-
-
-def test_the_appraisal_learns_what_matters_and_ignores_what_does_not():
-    ruleset, state = opening(brawl(cook="grit = 9", sailor="grit = 9", rules="round_limit = 50"))
-    worth = appraisal(ruleset, state.sheets, state.rules, ("Cook",))
-    ahead, behind = (worth(state.with_fighter(name, grit=2))[0] for name in ("Sailor", "Cook"))
-    assert 0 < behind < 0.3 and 0.7 < ahead < 1 and set(worth.sure.weights) == {"grit"}
-
-
-def test_the_appraisal_takes_a_dropped_weapon_as_the_same_loss_in_any_round():
-    ruleset, state = opening(head_of("zenda"))
-    worth = appraisal(ruleset, state.sheets, state.rules, ("Rudolf",))
-    early, late = (worth(state.with_fighter("Rudolf", dropped_in=round)) for round in (1, 9))
-    assert early == late and early[1] < worth(state)[1]
 
 
 @pytest.mark.parametrize("ruleset", PAIRS)
