@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from sqlalchemy import Connection, Engine, QueuePool, Table, create_engine
@@ -37,7 +37,7 @@ class Trespass(Exception):
 
 
 class Backend(ABC):
-    #: Each has its own pool, so that a queue of writers never keeps a reader waiting.
+    #: A queue of writers must never keep a reader waiting.
     readers: Engine
     writers: Engine
     #: What another process opens the same store by.
@@ -63,6 +63,10 @@ class Backend(ABC):
     @abstractmethod
     def begin(self, connection: Connection, locks: Sequence[str] | None) -> AbstractContextManager[object]:
         """A transaction that holds these locks. A reader's are None."""
+
+    def writers_turn(self) -> AbstractContextManager[object]:
+        """What a writer holds before it takes a connection."""
+        return nullcontext()
 
     def lock(self, connection: Connection, locks: Sequence[str]) -> bool:
         """Exclude every other writer that names one of these. False where a writer excludes all anyway."""

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from sqlalchemy import exc
 
@@ -13,6 +13,7 @@ from .sqlite import SQLite
 from .transaction import Transaction
 from .url import sqlite_file
 
+_NO_TURN = nullcontext()
 _UNKNOWN = (
     "the connection was lost during the commit, so this was stored either whole or not at all. "
     "Look, or send it again with the same retry key"
@@ -81,7 +82,8 @@ class OpenDatabase:
         backend, committing = self.backend, False
         try:
             engine = backend.readers if locks is None else backend.writers
-            with engine.connect() as connection, backend.begin(connection, locks):
+            turn = _NO_TURN if locks is None else backend.writers_turn()
+            with turn, engine.connect() as connection, backend.begin(connection, locks):
                 yield (tx := Transaction(backend, connection, locks is not None))
                 committing = locks is not None
                 if tx.appended:

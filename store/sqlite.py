@@ -3,6 +3,7 @@
 import errno
 import os
 import sqlite3
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path, PurePath
@@ -98,14 +99,24 @@ class SQLite(Backend):
         self.path = Path(os.path.realpath(path))
         self.address = read_only_url(self.path) if mode == "ro" else str(self.path)
         self.name, self.mode, self._patience = str(path), mode, patience
-        # A deferred writer would fail at its first write, without waiting.
-        self.readers, self.writers = self._engine(8, "BEGIN"), self._engine(1, "BEGIN IMMEDIATE")
-
-    def _engine(self, size: int, begin: str) -> Engine:
-        engine: Any = pooled("sqlite://", size, self._patience, creator=self._connect)
+        # One pool, since a commit empties the page cache of every connection but its own. Writers take
+        # from it one at a time, so a queue of them never keeps a reader waiting.
+        engine: Any = pooled("sqlite://", 9, patience, creator=self._connect)
         # SQLAlchemy leaves BEGIN to the driver, and this one would send none before the first write.
-        engine.dialect.do_begin = lambda connection: connection.dbapi_connection.execute(begin)
-        return cast(Engine, engine)
+        engine.dialect.do_begin = lambda connection: connection.dbapi_connection.execute(
+            connection.info["begin"]
+        )
+        self.readers = self.writers = cast(Engine, engine)
+        self._writing = threading.Lock()
+
+    @contextmanager
+    def writers_turn(self) -> Iterator[None]:
+        if not self._writing.acquire(timeout=self._patience):
+            raise sqlite3.OperationalError(BUSY)
+        try:
+            yield
+        finally:
+            self._writing.release()
 
     def _is_at_rest(self) -> bool:
         path = self.path
@@ -145,6 +156,8 @@ class SQLite(Backend):
             connection.detach()
         if locks is not None and (self.mode == "ro" or isinstance(driver, _AtRest)):
             raise sqlite3.OperationalError(READ_ONLY)
+        # A deferred writer would fail at its first write, without waiting.
+        connection.info["begin"] = "BEGIN" if locks is None else "BEGIN IMMEDIATE"
         return connection.begin() if locks is None else self._write(connection)
 
     @contextmanager

@@ -39,17 +39,11 @@ class _DiceDue(OutOfTurn):
 
 def submit(repository: Repository, sender: Sender, duel: str, asked: Inputs) -> Receipt:
     with suppress(_DiceDue):
-        return execute(repository, sender, partial(decide, duel, asked), () if _is_brief(asked) else None)
+        return execute(repository, sender, partial(decide, duel, asked))
     # They are stored first, so that no refusal can foretell them.
     before, after = execute(repository, sender, partial(_roll_what_is_due, duel))
     asked = replace(asked, expect=after) if asked.expect == before else asked
     return execute(repository, sender, partial(decide, duel, asked))
-
-
-def _is_brief(asked: Inputs) -> bool:
-    """Deciding one line takes less time than a second transaction does, unless it goes far back."""
-    line = asked.lines[0] if len(asked.lines) == 1 else None
-    return isinstance(line, str) and line.isprintable() and len(line) < 200 and "undo" not in line.lower()
 
 
 def _roll_what_is_due(duel: str, work: UnitOfWork) -> Answer[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""Writes that are overtaken between deciding and saving. A single line is decided under the lock."""
+"""Writes that are overtaken between deciding and saving."""
 
 import pytest
 

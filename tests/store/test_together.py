@@ -167,6 +167,7 @@ def test_a_move_is_decided_before_the_lock_is_taken_and_reads_nothing_under_it(t
         log.rename(live(log), "mine")
         with log._repository.store.writing() as tx:
             tx.driver.set_trace_callback((sent := []).append)
-        log.do("mine", "Koll: push 0", "Fell Beast: push 0")
-    verbs = [verb for verb, _ in groupby(each.split()[0] for each in sent[1:])]
+        log.do("mine", "Koll: push 0")
+    locked = sent[sent.index("BEGIN IMMEDIATE") :]
+    verbs = [verb for verb, _ in groupby(each.split()[0] for each in locked)]
     assert verbs == ["BEGIN", "UPDATE", "INSERT", "COMMIT"]
