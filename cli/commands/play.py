@@ -36,7 +36,7 @@ def play(
     if at_a_terminal := sys.stdin.isatty() and sys.stdout.isatty():
         from ..interactive.prompt import Prompt
 
-        session.run(Prompt(session.has_moved_on).ask, stay=stay)
+        session.run(Prompt(session.moved_on).ask, stay=stay)
     else:
         session.run(ask_plainly, stay=stay)
     position = session.position

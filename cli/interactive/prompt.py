@@ -1,7 +1,6 @@
 """The prompt of `play`. The board is part of it and is erased with it, so no hand stays on the screen."""
 
-import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from functools import cache, partial
 
 from prompt_toolkit import PromptSession
@@ -16,8 +15,6 @@ from ..render.output import text
 from .menu import menu, short_menu
 from .screen import ansi, rows_of
 from .session import Question
-
-_POLL_SECONDS = 0.5
 
 
 class _Words(Completer):
@@ -45,8 +42,8 @@ def _message(question: Question, size: Size) -> ANSI:
 
 
 class Prompt:
-    def __init__(self, has_moved_on: Callable[[], bool]) -> None:
-        self._has_moved_on = has_moved_on
+    def __init__(self, moved_on: Callable[[], Awaitable[None]]) -> None:
+        self._moved_on = moved_on
         #: What was half typed when somebody else's step came in, and by whom.
         self._unsent = ("", "")
 
@@ -63,8 +60,7 @@ class Prompt:
         )
 
         async def watch() -> None:
-            while not self._has_moved_on():
-                await asyncio.sleep(_POLL_SECONDS)
+            await self._moved_on()
             if not session.app.is_done:
                 self._unsent = question.fighter, "" if question.masked else session.default_buffer.text
                 session.app.exit(result=None)

@@ -1,5 +1,6 @@
 """One session of play: who is asked what, and what may be shown to whoever is at the keyboard."""
 
+import asyncio
 import re
 import sys
 from collections.abc import Callable, Mapping
@@ -85,6 +86,19 @@ class Session:
         self._notice: list[StyledLine] = []
         #: The fighter who has asked to look, and the step at which they did.
         self._looking: tuple[str, int] | None = None
+
+    async def moved_on(self) -> None:
+        """Returns once somebody else has added a step or a comment."""
+        told, loop = asyncio.Event(), asyncio.get_running_loop()
+
+        def tell(duels: set[str]) -> None:
+            if not duels or self.duel in duels:
+                loop.call_soon_threadsafe(told.set)
+
+        with suppress(StoreError), self.log.tail.listening(tell, comments_in=[self.duel]):
+            while not self.has_moved_on():
+                await told.wait()
+                told.clear()
 
     def has_moved_on(self) -> bool:
         try:
