@@ -62,7 +62,7 @@ from .duels.subscriptions.follow import Follower, Recorded, follow
 from .duels.subscriptions.projection import Projection, project
 from .duels.subscriptions.tail import Tail
 from .duels.upgrade import upgrade
-from .errors import DuellogError, NotFound, placed, quote
+from .errors import DuellogError, NotFound, expect_type, placed, quote
 from .events.inputs import REFEREE, SPECTATOR
 from .statblocks.readings import Reading
 from .store import comments, log
@@ -213,7 +213,7 @@ class DuelLog:
         self.close()
 
     def send(self, message: Message[T], duel: str = "", sender: Sender = _OWNER) -> T:
-        """For duellog's own doors. Every command comes this way. No seated bot moves after it."""
+        """For duellog's own doors. No seated bot moves after it."""
         return cast(T, _HANDLERS[type(message)](self._repository, sender, duel, message))
 
     # Starting, playing and forking.
@@ -265,7 +265,7 @@ class DuelLog:
 
         Only with `extend` does an export add steps or comments to a duel that is stored already.
         """
-        return self.send(messages.Import(file=os.fspath(path), name=name, extend=extend))
+        return self.send(messages.Import(file=os.fsdecode(path), name=name, extend=extend))
 
     def import_text(self, text: str | bytes, *, name: str | None = None, extend: bool = False) -> Position:
         """The same, from a file's contents."""
@@ -316,7 +316,7 @@ class DuelLog:
         lines = [then] if isinstance(then, str) else [*then]
         changes: dict[str, Any] = {"rules": rules or {}, "set": set or {}}
         asked = messages.Fork(at=at, name=name, dice=dice, then=lines, follow=follow, **changes)
-        return _played_on(self._repository, self.send(asked, duel, Sender(by)))
+        return _played_on(self._repository, self.send(asked, duel, _from(by)))
 
     def rename(self, duel: str, name: str | None) -> Listing:
         """With None, the duel is left with no name."""
@@ -350,7 +350,7 @@ class DuelLog:
         A `dry_run` says what would change, and stores nothing. `expect` is the last step that the sender saw.
         """
         asked = messages.Amend(step=step, line=line, dry_run=dry_run, expect=expect, key=key)
-        made = self.send(asked, duel, Sender(by, seat))
+        made = self.send(asked, duel, _from(by, seat))
         return made if dry_run else replace(made, **asdict(played_on(self._repository, made, seat)))
 
     def comment(
@@ -369,11 +369,11 @@ class DuelLog:
         `replaces` is the id of an earlier comment by the same seat. Only the referee reads a `private` one.
         """
         asked = messages.Comment(step=step, text=text, replaces=replaces, private=private, key=key)
-        return self.send(asked, duel, Sender(by))
+        return self.send(asked, duel, _from(by))
 
     def retract(self, duel: str, comment: str, *, by: str = REFEREE) -> Comment:
         """Take a comment down, by its id. Its author may, and so may the referee."""
-        return self.send(messages.Retract(comment=comment), duel, Sender(by))
+        return self.send(messages.Retract(comment=comment), duel, _from(by))
 
     @staticmethod
     def show_file(
@@ -930,6 +930,12 @@ class DuelLog:
         return played_on(self._repository, moved, seat)
 
 
+def _from(by: str, seat: str | None = None) -> Sender:
+    # A program that failed to find its user's seat must not be taken for the referee.
+    expect_type(by, str, "a seat")
+    return Sender(by, seat)
+
+
 def _played_on(repository: Repository, made: Position) -> Position:
     return played_on(repository, made, host_seat(made.fighters, made.bots, made.private), host=True)
 
@@ -948,8 +954,3 @@ def set_up_of(log: "DuelLog | None", file: "File") -> "File":
         return log.roster.opening_of(file)
     except NotFound as missing:
         raise NotFound(f"There is no file {quote(file)}. {missing.cause}", missing.allowed) from None
-
-
-def repository_of(log: DuelLog) -> Repository:
-    """For duellog's own doors, where they need more than the public methods give."""
-    return log._repository

@@ -225,7 +225,7 @@ def _decide(duel: str, asked: Amend, work: UnitOfWork) -> Answer[Amendment]:
     step, lines, seat = asked.step, numbered([asked.line]), work.sender.seat
     stream = work.load(duel)
     view, head = SeatView(stream, seat), stream.end()
-    if read_seat(work.sender.by or REFEREE, stream.now.game.names) != REFEREE:
+    if read_seat(work.sender.author, stream.now.game.names) != REFEREE:
         raise Forbidden("Only the referee may amend.")
     if first := work.repeats(None if asked.dry_run else asked.key, [step, *lines], stream.duel, REFEREE):
         # Its answer is worked out again, from the duel as it stood then.

@@ -52,7 +52,7 @@ def retract(repository: Repository, sender: Sender, duel: str, asked: messages.R
 
 
 def _author(work: UnitOfWork, stream: Stream) -> str:
-    return read_seat(work.sender.by or REFEREE, stream.now.game.names)
+    return read_seat(work.sender.author, stream.now.game.names)
 
 
 def _own(stream: Stream, id: str, seat: str, *, retracting: bool) -> CommentRow:

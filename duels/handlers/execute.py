@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from ...errors import Conflict, MalformedInput, Outage, StoreError, quote
+from ...errors import Conflict, MalformedInput, Outage, StoreError
 from ...store import retry_keys
 from ...store.backend import IMPORTS, NAMES
 from ...store.checksums import NO_DUEL
@@ -75,7 +75,7 @@ class UnitOfWork(ExitStack):
             return None
         first, _, made = found[0].partition(" ")
         if first != fingerprint:
-            raise Conflict(f"The key {quote(key)} was already used, for another request.")
+            raise Conflict("That retry key was already used, for another request.")
         return First(found[1], made)
 
     def add(self, draft: Draft, made: str = "") -> None:

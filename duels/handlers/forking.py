@@ -45,7 +45,7 @@ def _decide(duel: str, asked: Fork, work: UnitOfWork) -> Answer[Position]:
         return as_host(work, first)
     lines, step, sender = numbered(asked.then), asked.at, work.sender
     stream = work.load(duel)
-    view = SeatView(stream, sender.by or REFEREE)
+    view = SeatView(stream, sender.author)
     refereed = sender.refereed if view.seat == REFEREE else ()
     if sender.allowance:
         sender.allowance.check_totals(work.tx, forking=True)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 from msgspec import Meta, Struct
 
 from ...events import limits
+from ...events.inputs import REFEREE
 from ..queries import comments
 from ..queries.position import Position
 from ..repository.allowance import Allowance
@@ -39,6 +40,11 @@ class Sender(Struct, frozen=True):
     allowance: Allowance | None = None
     #: The duels whose secrets they may know. None is all.
     refereed: Container[str] | None = None
+
+    @property
+    def author(self) -> str:
+        """Their seat, for anything but a line."""
+        return REFEREE if self.by is None else self.by
 
 
 class Message(Struct, Generic[T], frozen=True, kw_only=True, forbid_unknown_fields=True):

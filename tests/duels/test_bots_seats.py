@@ -6,12 +6,12 @@ import pytest
 
 from duellog import Conflict, IllegalMove, MalformedInput, OutOfTurn, get_ruleset
 from duellog.analysis import seated_bots
-from duellog.api import repository_of
 from duellog.duels.decider.registry import registered
 from duellog.duels.handlers.messages import Inputs
 from support.cli import ok
 from support.duels import PAIRS
 from support.refusals import refusal
+from support.stores import repository_of
 
 
 def start(log, **more):

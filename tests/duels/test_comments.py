@@ -17,6 +17,22 @@ def texts(log, duel, step, seat="referee", private=False):
     return [each.text for each in found.comments if private or each.kind != "private"]
 
 
+@pytest.mark.parametrize(("nobody", "error"), [(None, TypeError), (0, TypeError), ("", NotFound)])
+def test_a_missing_seat_is_not_taken_for_the_referee(log, nobody, error):
+    duel = start(log)
+    log.do(duel, "Koll: push 0")
+    said = log.comment(duel, 0, "Mine", by="Koll")
+    for ask in (
+        lambda: log.comment(duel, 0, "Whose?", by=nobody),
+        lambda: log.retract(duel, said.id, by=nobody),
+        lambda: log.fork(duel, 1, by=nobody),
+        lambda: log.amend(duel, 1, "Koll: push 1", by=nobody),
+    ):
+        with pytest.raises(error, match="seat"):
+            ask()
+    assert texts(log, duel, 0) == ["Mine"] and len(log.list()) == 1
+
+
 def test_a_comment_is_no_step(log):
     duel = start(log)
     before, head = log.do(duel, "Koll: push 0"), log.audit(duel).head

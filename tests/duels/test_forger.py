@@ -15,13 +15,13 @@ from itertools import permutations, takewhile
 import pytest
 
 from duellog import DuelLog, Refusal
-from duellog.api import repository_of
 from duellog.duels.audit import exported
 from duellog.store import comments
 from duellog.store import log as stored_log
 from support.duels import as_jsonl, hash_of, play_on, rows_of, sealed, start
 from support.forger import cases, rows_in
 from support.forgeries import flat, last_export, line_of, rolls_in
+from support.stores import repository_of
 from support.verifying import verify_export
 
 LONG = int(os.environ.get("DUELLOG_FORGERIES", 0))

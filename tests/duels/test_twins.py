@@ -17,7 +17,6 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from duellog import get_ruleset
-from duellog.api import repository_of
 from duellog.duels.formats import export
 from duellog.duels.handlers import forking, requests, submit
 from duellog.duels.handlers.messages import Fork, Sender
@@ -29,6 +28,7 @@ from duellog.store.log import read
 from duellog.store.seeds import seed_of
 from support.duels import PAIRS, as_jsonl
 from support.onlooker import Seed, commitment
+from support.stores import repository_of
 from support.twins import DECK, HAND, OWNER, SEED, Refused, Twins, answer, in_twin, plain
 
 LONG, FIRST = (int(os.environ.get(name, "0")) for name in ("DUELLOG_TWINS", "DUELLOG_TWINS_SEED"))

@@ -8,12 +8,11 @@ from contextlib import closing
 import pytest
 
 from duellog import DuelLog
-from duellog.api import repository_of
 from duellog.checking.targets import start_of
 from duellog.cli.render.telling import differences
 from duellog.store import facts
 from support.duels import OPENING, start
-from support.stores import Database
+from support.stores import Database, repository_of
 
 LASTING = ["referee: bot Koll greedy", "referee: commit", "referee: reveal"]
 

@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 
 from duellog import DuelLog
-from duellog.api import repository_of
 from duellog.duels.links import tokens
 from duellog.duels.links.tokens import Unauthorized
 from duellog.events import limits
@@ -20,6 +19,7 @@ from duellog.store import checksums
 from duellog.store.record import checksum
 from support import postgres
 from support.server import Server, at_once, refused
+from support.stores import repository_of
 
 SEATS = {"referee", "Ana", "Bo", "spectator"}
 

@@ -6,10 +6,10 @@ from urllib.parse import unquote
 import pytest
 
 from duellog import DuelLog
-from duellog.api import repository_of
 from duellog.duels.links import tokens
 from support.receiver import Receiver
 from support.server import refused
+from support.stores import repository_of
 
 AS_REFEREE, HIDDEN = {"as": "referee"}, ["??"] * 5
 

@@ -6,12 +6,11 @@ import json
 import pytest
 
 from duellog import DuelLog, Forbidden
-from duellog.api import repository_of
 from duellog.duels.links.opening import admit
 from duellog.duels.links.tokens import Holder
 from support.refusals import refusal
 from support.released_secrets import END, spectators_view
-from support.stores import FIXTURES, RELEASES, problems
+from support.stores import FIXTURES, RELEASES, problems, repository_of
 
 PRIVATE = {"same dice", "same hands", "followed", "betraying"}
 

@@ -242,3 +242,8 @@ def fill(log):
         notifications.keep_told(tx, "0a1b2c3d", duel, 2)
     over = log.do(log.import_text('fork_of = "abcd"\n' + set_up(seed="a third")).id, "Koll: yield").id
     return [duel, fork, log.fork(fork, 66).id, cards, over]
+
+
+def repository_of(log):
+    """For what no public method shows, such as the stored rows."""
+    return log._repository

@@ -18,11 +18,11 @@ from msgspec import Struct
 from msgspec.json import encode
 
 from duellog import DuelLog, Refusal, get_ruleset
-from duellog.api import repository_of
 from duellog.duels.decider import dice
 from duellog.duels.repository import draft
 from duellog.store import record, sequence
 from support.onlooker import Onlooker, commitment
+from support.stores import repository_of
 
 DECK = get_ruleset("gladiator").deck
 HAND = 5

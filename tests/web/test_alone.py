@@ -9,10 +9,10 @@ import os
 import pytest
 
 from duellog import DuelLog
-from duellog.api import repository_of
 from duellog.store import notifications
 from support.page import lose_answers, moves_on, press
 from support.receiver import SECRET, Receiver
+from support.stores import repository_of
 
 SHORT = {} if os.environ.get("DUELLOG_BROWSER") == "long" else {"house_rules": {"round_limit": 1}}
 
