@@ -74,7 +74,7 @@ def _complete_duel(context: typer.Context, incomplete: str) -> list[str]:
 
 
 def complete_ruleset() -> list[str]:
-    from ..duels.decider.registry import ruleset_names
+    from ..api import ruleset_names
 
     return ruleset_names()
 

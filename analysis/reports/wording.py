@@ -89,3 +89,8 @@ def swing(review: ReviewData, number: int) -> str:
     name = best if 2 * gains[best] >= -gains[worst] else worst
     cause = max(CAUSES, key=lambda each: abs(getattr(step, each)[name]))
     return f"{name} {percent(before.win[name])} to {percent(step.win[name])}, by {cause}"
+
+
+def margin(estimate: Estimate) -> float:
+    """The farther end's distance."""
+    return max(estimate.value - estimate.interval[0], estimate.interval[1] - estimate.value)

@@ -38,11 +38,6 @@ def share(count: int, n: int) -> Estimate:
     return Estimate(count / n, wilson(count, n))
 
 
-def margin(estimate: Estimate) -> float:
-    """The farther end's distance."""
-    return max(estimate.value - estimate.interval[0], estimate.interval[1] - estimate.value)
-
-
 def difference(a: Estimate, b: Estimate) -> Estimate:
     """Newcombe's interval for a - b, where they come from separate duels."""
     gap = a.value - b.value

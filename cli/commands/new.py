@@ -63,11 +63,11 @@ def _typed(stored: "Roster", ruleset: "RuleSet[Any]", typed: list[str]) -> "list
 
 def _changed(rules: str, sheet: "Keys", changes: "Keys") -> "Keys":
     """With what `--set` says, which must answer whatever it leaves open."""
+    from ...api import get_ruleset
     from ...commands.blocks import BLOCK
     from ...commands.doubts import doubts_of
     from ...commands.rulings import refuse_sign
     from ...commands.setup import ways_to_answer
-    from ...duels.decider.registry import get_ruleset
     from ...duels.notation.shell import command_line
     from ...projections.narration import listed
     from ...statblocks.readings import changed_sheet, read_fighter

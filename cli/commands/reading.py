@@ -18,9 +18,8 @@ def read(
     """Show the sheets that stat blocks give, and store nothing."""
     from pathlib import Path
 
-    from ...api import DuelLog
+    from ...api import DuelLog, get_ruleset
     from ...commands.setup import ways_to_answer
-    from ...duels.decider.registry import get_ruleset
     from ...projections.narration import listed
     from ...statblocks.readings import in_words
 

@@ -23,7 +23,7 @@ def rules(
     """List moves, sheet keys and house rules."""
     import tomli_w
 
-    from ...duels.decider.registry import get_ruleset, ruleset_names
+    from ...api import get_ruleset, ruleset_names
     from ...duels.notation.reference import rules_of
     from ...duels.notation.roster import ready_made
     from ..render.reference import reference, summary

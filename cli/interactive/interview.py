@@ -5,12 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...api import FROM, Roster, TwoFighters
+from ...api import FROM, Roster, TwoFighters, get_ruleset, ruleset_names
 from ...commands.names import name_key, read_name
 from ...commands.ruleset import Keys, RuleSet
 from ...commands.settings import Key, key_of, keys_of
 from ...commands.setup import drafted, read_sheet
-from ...duels.decider.registry import get_ruleset, ruleset_names
 from ...duels.notation.roster import Reference, read_reference, typed_blocks
 from ...errors import DuellogError, MalformedInput, quote
 from ...events.inputs import DiceMode

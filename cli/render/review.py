@@ -11,6 +11,7 @@ from ...analysis.reports.results import Review
 from ...analysis.reports.wording import (
     NO_MISTAKES,
     advice,
+    margin,
     mistakes,
     percent,
     points,
@@ -19,7 +20,6 @@ from ...analysis.reports.wording import (
     swing,
     why,
 )
-from ...analysis.simulation.intervals import margin
 from .odds import unfinished
 from .output import Piece, StyledLine, counted, line, table
 from .telling import colours

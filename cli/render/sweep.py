@@ -5,8 +5,15 @@ from itertools import pairwise
 
 from ...analysis.reports.data import Cell, Estimate
 from ...analysis.reports.results import Sweep
-from ...analysis.reports.wording import forbidden, gap_in_points, percent, playing, points, sides_shown
-from ...analysis.simulation.intervals import margin
+from ...analysis.reports.wording import (
+    forbidden,
+    gap_in_points,
+    margin,
+    percent,
+    playing,
+    points,
+    sides_shown,
+)
 from ...commands.moves import is_disabled
 from ...projections.narration import listed
 from .odds import unfinished
