@@ -18,10 +18,10 @@ from .commands import (
     demo,
     fighters,
     following,
-    looking,
     new,
     notify,
     play,
+    queries,
     reading,
     recording,
     rules,
@@ -84,19 +84,19 @@ app.command()(reading.read)
 app.command("import")(recording.import_files)
 app.command()(play.play)
 app.command()(recording.do)
-app.command()(looking.show)
-app.command()(looking.sheets)
-app.command()(looking.replay)
+app.command()(queries.show)
+app.command()(queries.sheets)
+app.command()(queries.replay)
 app.command()(audit.audit)
 app.command()(studying.amend)
 app.command()(studying.comment)
 app.command()(studying.retract)
 app.command()(recording.fork)
-app.command()(looking.diff)
-app.command()(looking.tree)
-app.command("list")(looking.list_duels)
+app.command()(queries.diff)
+app.command()(queries.tree)
+app.command("list")(queries.list_duels)
 app.command()(fighters.fighters)
-app.command()(looking.stats)
+app.command()(queries.stats)
 app.command()(recording.rename)
 app.command()(recording.archive)
 app.command()(sharing.export)
