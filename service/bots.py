@@ -27,12 +27,8 @@ async def _patiently(work: Callable[[], Awaitable[Any]]) -> Any:
 
 class Bots:
     def __init__(self, shared: Shared, scheduler: Scheduler, limits: LinkLimits) -> None:
-        self._bots, self._links, self._scheduler, self._limits = (
-            shared.log.bots,
-            shared.links,
-            scheduler,
-            limits,
-        )
+        self._bots, self._links = shared.log.bots, shared.links
+        self._scheduler, self._limits = scheduler, limits
         self._tasks: set[asyncio.Task[None]] = set()
         #: The duels being played, and whether each has changed since it was last looked at.
         self._playing: dict[str, bool] = {}
@@ -51,16 +47,17 @@ class Bots:
 
     def _begin(self, work: Coroutine[Any, Any, None]) -> None:
         if self._stopped:
-            return work.close()
+            work.close()
+            return
         self._tasks.add(task := asyncio.create_task(work))
-        return task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(self._tasks.discard)
 
     async def _play_among(self, duels: list[str]) -> None:
         for duel in await _patiently(lambda: self._scheduler.glance(partial(self._bots.among, duels))):
             self._play_soon(duel)
 
     async def _catch_up(self) -> None:
-        """The bots whose turn came before this server started. One duel is looked at at a time."""
+        """The bots whose turn came before this server started. It checks one duel at a time."""
         for duel in await _patiently(lambda: self._scheduler.reads.run(Bots, self._bots.everywhere)):
             # If it fails, its turn meets the same error, and logs it or tries again.
             (found,) = await asyncio.gather(self._next_move(duel), return_exceptions=True)
