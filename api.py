@@ -27,7 +27,7 @@ from .duels.formats.html import static_files, verify_page
 from .duels.game import Game
 from .duels.handlers import amending, commenting, create, entering, forking, messages, naming, submit
 from .duels.handlers.amending import Amendment
-from .duels.handlers.execute import execute_together
+from .duels.handlers.execute import Batch
 from .duels.handlers.import_jsonl import WouldExtend
 from .duels.handlers.messages import Inputs, Message, Receipt, Sender
 from .duels.links.extent import Extent
@@ -653,12 +653,11 @@ class DuelLog:
         """The links that are handed out. Where `owners_token` is given, it is the owner's only one."""
         return Links(self._repository, owners_token)
 
-    def send_together(
-        self, moves: Iterable[tuple[Inputs, str, Sender]]
-    ) -> Callable[[], builtins.list[Receipt | None]]:
-        """Decides these, and returns a function that commits them. That gives None for any to send alone."""
-        requests = [(sender, partial(submit.decide, duel, asked)) for asked, duel, sender in moves]
-        return execute_together(self._repository, requests)
+    def batch(self, moves: Iterable[tuple[Inputs, str, Sender]]) -> Batch[Receipt]:
+        """`send`, for moves that are to share a commit."""
+        return Batch(
+            self._repository, [(sender, partial(submit.decide, duel, asked)) for asked, duel, sender in moves]
+        )
 
     def listing(self, duel: str) -> Listing:
         with self._repository.store.reading() as tx:

@@ -113,6 +113,8 @@ class Scheduler:
         self._local = shared.log.is_local
         # Apart, since a writer may wait long for its lock.
         self.reads, self.writes = Lane("reads", 2 if self._local else 5), Lane("writes", 4)
+        #: For a group commit, which holds the lock that all of `writes` may be waiting for.
+        self.commits = Lane("commits", 1)
         #: Long moves and bots' searches, so that play waits neither for guests nor for analysis.
         self.play = Worker("play", shared)
         #: All other long work, and everything in guests' forks.
@@ -140,7 +142,7 @@ class Scheduler:
         return work() if self._local else await self.reads.run(None, work)
 
     def close(self) -> None:
-        for lane in (self.reads, self.writes, self.play, self.long, self.analysis):
+        for lane in (self.reads, self.writes, self.commits, self.play, self.long, self.analysis):
             lane.close()
 
 

@@ -20,7 +20,7 @@ class Service:
         shared = Shared(log, owners_token)
         self.log, self.links, self.url, self.limits = log, shared.links, url, limits
         self.scheduler, self.usage = Scheduler(shared), Usage()
-        self.commits = GroupCommit(log, self.scheduler.writes)
+        self.commits = GroupCommit(log, self.scheduler)
         self.feeds = Feeds(shared, self.scheduler)
         self.bots = Bots(shared, self.scheduler, limits)
         self.analyses = Analyses("Too much analysis is waiting already.")

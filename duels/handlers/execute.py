@@ -6,7 +6,7 @@ It decides while it holds no lock, and appends only if the duel is still where i
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from hashlib import sha256
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from msgspec import Struct
 
@@ -129,42 +129,48 @@ def execute(
         raise StoreError("The duel is damaged, so nothing is added. Run duellog audit on it.") from None
 
 
-def execute_together(
-    repository: Repository, requests: Sequence[tuple[Sender, Decide[T]]]
-) -> Callable[[], list[T | None]]:
-    """One try of `execute` for each, in one commit. It decides now, and returns the function that saves.
+class Batch(Generic[T]):
+    """One try of `execute` for each of several requests, in one commit. Making it decides them all.
 
-    That gives None for a request that was refused or overtaken, which must then be executed by itself.
+    Call `lock`, `save` and `commit` in turn. They are apart since the first and last only wait.
     """
-    decided: dict[int, tuple[UnitOfWork, Answer[T]]] = {}
-    answers: list[T | None] = [None] * len(requests)
-    with repository.store.reading() as tx:
-        for index, (sender, decide) in enumerate(requests):
-            with suppress(Exception), UnitOfWork(repository, tx, sender) as work:
-                answer = decide(work)
-                if work.is_empty:
-                    answers[index] = answer(tx)
-                else:
-                    decided[index] = work, answer
 
-    def save() -> list[T | None]:
-        if not decided:
-            return answers
-        before_saving()
-        saved = answers.copy()
+    def __init__(self, repository: Repository, requests: Sequence[tuple[Sender, Decide[T]]]) -> None:
+        self._store, self._held = repository.store, ExitStack()
+        self._decided: dict[int, tuple[UnitOfWork, Answer[T]]] = {}
+        self._answers: list[T | None] = [None] * len(requests)
+        with self._store.reading() as tx:
+            for index, (sender, decide) in enumerate(requests):
+                # By itself it will fail again, and be told why.
+                with suppress(Exception), UnitOfWork(repository, tx, sender) as work:
+                    answer = decide(work)
+                    if work.is_empty:
+                        self._answers[index] = answer(tx)
+                    else:
+                        self._decided[index] = work, answer
+
+    def lock(self) -> None:
+        if self._decided:
+            before_saving()
+            locks = {lock for work, _ in self._decided.values() for lock in work.locks}
+            self._tx = self._held.enter_context(self._store.writing(*locks))
+
+    def save(self) -> None:
+        answers = self._answers.copy()
         try:
-            with repository.store.writing(
-                *{lock for work, _ in decided.values() for lock in work.locks}
-            ) as tx:
-                for index, (work, answer) in decided.items():
+            with self._held:
+                for index, (work, answer) in self._decided.items():
                     with suppress(Overtaken):
-                        work.save(tx)
-                        saved[index] = answer(tx)
+                        work.save(self._tx)
+                        answers[index] = answer(self._tx)
+                self._held, self._answers = self._held.pop_all(), answers
         except Outage:
             raise
         except Exception:
-            # One request's fault has rolled them all back.
-            return answers
-        return saved
+            # One request's fault has rolled them all back, so each is left without an answer.
+            return
 
-    return save
+    def commit(self) -> list[T | None]:
+        """None is for a request that was refused or overtaken, and must be executed by itself."""
+        self._held.close()
+        return self._answers

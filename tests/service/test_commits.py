@@ -11,7 +11,10 @@ def sent(duel, *lines, key=None):
 
 
 def together(log, moves):
-    return log.send_together(moves)()
+    batch = log.batch(moves)
+    batch.lock()
+    batch.save()
+    return batch.commit()
 
 
 def test_a_refused_input_stores_nothing_and_stops_no_other(log, stored_koll):
