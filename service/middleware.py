@@ -6,6 +6,7 @@ import logging
 import re
 import time
 from contextlib import ExitStack
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -33,6 +34,7 @@ _BUSY_DELAY = 0.2
 _PORT = re.compile(r":[0-9]*$")
 
 
+@lru_cache(16)
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host.strip("[]")).is_loopback

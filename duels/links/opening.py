@@ -1,7 +1,6 @@
 """Which duels a holder's link opens, and in which seat."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from ...errors import Forbidden, NotFound
 from ...events.inputs import REFEREE
@@ -22,23 +21,25 @@ def _referees(holders: Sequence[Holder]) -> list[Holder]:
     return [each for each in holders if each.seat in (OWNER, REFEREE)]
 
 
+def _above(tx: Transaction, duel: str, forks: _Forks) -> set[str]:
+    """The duels whose referee keeps this one. A referee gains nothing of a guest's fork."""
+    if duel not in forks:
+        forks.update((each.duel_id, each) for each in log.ancestry(tx, duel))
+    parents = set[str]()
+    while (fork := forks.get(duel)) and fork.author == REFEREE and fork.parent not in parents:
+        parents.add(duel := str(fork.parent))
+    return parents
+
+
 def _seated(tx: Transaction, holders: Sequence[Holder], duel: str, forks: _Forks) -> Opener | None:
     """The first of these holders who has a seat in the duel, were it not private."""
-
-    @cache
-    def above() -> set[str]:
-        # A referee keeps the forks that a referee made, but gains nothing of a guest's.
-        if duel not in forks:
-            forks.update((each.duel_id, each) for each in log.ancestry(tx, duel))
-        parents, line = set[str](), duel
-        while (fork := forks.get(line)) and fork.author == REFEREE and fork.parent not in parents:
-            parents.add(line := str(fork.parent))
-        return parents
-
+    above = None
     for holder in holders:
         if holder.duel == duel:
             return holder, holder.seat
-        if holder.duel is None or (holder.seat == REFEREE and holder.duel in above()):
+        if holder.seat == REFEREE and above is None:
+            above = _above(tx, duel, forks)
+        if holder.duel is None or (holder.seat == REFEREE and above and holder.duel in above):
             return holder, REFEREE
     return None
 
@@ -63,7 +64,7 @@ def admit(tx: Transaction, holders: Sequence[Holder], typed: str) -> tuple[str, 
         if THE_OWNER in holders:
             raise
     else:
-        private_to = holdings.private_among(tx, [duel]).get(duel, [])
+        private_to = holdings.owners(holdings.still_secret(tx, publications.held_by(tx, duel)))
         if found := _opener(tx, holders, duel, private_to, {}):
             return duel, *found
         if _seated(tx, holders, duel, {}):

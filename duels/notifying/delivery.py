@@ -21,7 +21,7 @@ from .addresses import PAUSED
 from .receiver import Receiver
 
 #: Seconds after one look before the next, so that a busy store is not asked after every move.
-_PAUSE = 0.1
+_PAUSE = 0.25
 #: Seconds for which no other process sends to an address. The sender renews it, unless it was killed.
 LEASE = 4.0
 #: Seconds before the second try. Each failure doubles it, up to the longest.
