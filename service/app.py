@@ -68,7 +68,7 @@ def _routes() -> list[Any]:
         route_handlers=[*reading.ROUTES, *writing.ROUTES, *studying.ROUTES, *analysis.DUEL_ROUTES],
     )
     whole = [*store.ROUTES, *analysis.ROUTES, *following.ROUTES, *notifying.ROUTES]
-    return [health, Router("/api", route_handlers=[duel, *whole], guards=[admit])]
+    return [health, Router("/api", route_handlers=[duel, *whole], before_request=admit)]
 
 
 @cache

@@ -5,14 +5,13 @@ from contextlib import ExitStack
 from functools import cache, partial
 from typing import Any
 
-from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 from litestar.params import QueryParameter
 
 from ..api import THE_OWNER, Allowance, Unauthorized
 from ..errors import Forbidden, MalformedInput, nearest, quote
 from ..events.inputs import REFEREE, SPECTATOR
-from .caller import Caller
+from .caller import Call, Caller
 from .service import Service
 
 #: A route's `opt` may ask for more than a seat in its duel.
@@ -20,13 +19,13 @@ OWNER_ONLY, REFEREE_ONLY, PLAYERS_ONLY = ({"needs": who} for who in ("owner", RE
 MOST_TOKENS = 100
 
 
-def _tokens(connection: ASGIConnection[Any, Any, Any, Any]) -> list[str]:
-    scheme, _, token = connection.headers.get("authorization", "").strip().partition(" ")
+def _tokens(request: Call) -> list[str]:
+    scheme, _, token = request.headers.get("authorization", "").strip().partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise Unauthorized(
             "This needs a token.", "Send the one in your link as 'Authorization: Bearer TOKEN'."
         )
-    others = connection.headers.get("other-tokens", "").replace(",", " ").split()
+    others = request.headers.get("other-tokens", "").replace(",", " ").split()
     if len(others) > MOST_TOKENS:
         raise MalformedInput(f"Other-Tokens has {len(others):,} tokens; the limit is {MOST_TOKENS}.")
     return [token.strip(), *others]
@@ -56,24 +55,25 @@ def _checking_again(receive: Any, service: Service, token: str) -> Any:
     return checking
 
 
-async def admit(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler) -> None:
-    service: Service = connection.app.state.service
-    tokens = _tokens(connection)
+async def admit(request: Call) -> None:
+    handler = request.route_handler
+    service: Service = request.app.state.service
+    tokens = _tokens(request)
     found = await service.scheduler.glance(
-        partial(service.links.admit, tokens, connection.path_params.get("duel"))
+        partial(service.links.admit, tokens, request.path_params.get("duel"))
     )
     holders, seat = found.holders, found.seat
     allowance = found.account and Allowance(found.account, service.limits)
     asker = found.account or (None if found.opener == THE_OWNER else found.opener)
-    connection.scope["user"] = Caller(
+    request.scope["user"] = Caller(
         service, tokens, holders, found.duel, seat, asker, allowance, found.token, found.extent
     )
     if allowance:
-        held: ExitStack = connection.scope["state"]["held"]
+        held: ExitStack = request.scope["state"]["held"]
         held.enter_context(service.usage.holding(allowance, handler.opt.get("holds", "requests")))
-        connection.receive = service.usage.limited(connection.receive, allowance)
-    if connection.scope.get("method") == "POST":
-        connection.receive = _checking_again(connection.receive, service, found.token)
+        request.receive = service.usage.limited(request.receive, allowance)
+    if request.scope.get("method") == "POST":
+        request.receive = _checking_again(request.receive, service, found.token)
     needs = handler.opt.get("needs")
     if needs == "owner" and holders[0] != THE_OWNER:
         raise Forbidden("Only the owner may do that.", "duellog serve gives the owner's link when it starts.")
@@ -82,7 +82,7 @@ async def admit(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRou
     if needs and seat == SPECTATOR:
         raise Forbidden("A spectator only watches.")
     # Passing over `?seat=Koll` would show a referee's view to somebody who asked for Koll's.
-    for key in connection.query_params if connection.scope["query_string"] else ():
+    for key in request.query_params if request.scope["query_string"] else ():
         if key not in (known := _query_keys(handler)):
             hint = "The seat is given by 'as'." if key == "seat" and "as" in known else nearest(key, known)
             raise MalformedInput(f"{quote(key)} is not a parameter of this route.", hint)

@@ -43,6 +43,7 @@ class Transaction:
     def __init__(self, backend: Backend, connection: Connection, writes: bool) -> None:
         self.backend, self.writes = backend, writes
         self.connection = connection
+        self.driver: Any = connection.connection.dbapi_connection
         #: The duel and step of each record that is to get a sequence number, in order.
         self.appended: list[tuple[str, int]] = []
 
@@ -86,10 +87,6 @@ class Transaction:
 
     # Ranges of steps, and what every move reads and writes, go through the driver's cursor.
     # docs/measurements.md has the gain.
-
-    @property
-    def driver(self) -> Any:
-        return self.connection.connection.dbapi_connection
 
     def direct(self, statement: ClauseElement, **values: Any) -> Any:
         sql, names, literals = _compiled(statement, self.connection.dialect)
