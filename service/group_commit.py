@@ -12,7 +12,7 @@ from .scheduler import Scheduler
 
 Move = tuple[Inputs, str, Sender]
 Result = Receipt | Exception | None
-_MOST = 32
+_MOST = 100
 
 
 class GroupCommit:
