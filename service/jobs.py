@@ -16,8 +16,8 @@ from ..api import DuelLog, Export, Extent, Links, Recipient, Step
 from ..errors import DuellogError, Refusal
 from . import costs
 
-#: A page of steps ends early once it has this many bytes.
-_PAGE_BYTES = 1_000_000
+#: A page of steps ends early once it has this many bytes. One link's many feeds may each hold one unread.
+_PAGE_BYTES, _FEED_BYTES = 1_000_000, 128_000
 _BATCH = 200
 
 #: Each step's number and its JSON.
@@ -86,18 +86,18 @@ def check(target: str | Path, **options: Any) -> object:
     return DuelLog.check(target, keep=False, **options).to_json()
 
 
-def _page(steps: Iterable[Step]) -> Page:
+def _page(steps: Iterable[Step], most_bytes: int) -> Page:
     page, size = [], 0
     for step in steps:
         page.append((step.step, text := json.encode(step)))
-        if (size := size + len(text)) > _PAGE_BYTES:
+        if (size := size + len(text)) > most_bytes:
             break
     return page
 
 
 def page_of_steps(log: DuelLog, duel: str, seat: str, first: int, last: int, positions: bool) -> Page:
     with closing(log.steps(duel, first, last, seat, positions)) as steps:
-        return _page(steps)
+        return _page(steps, _PAGE_BYTES)
 
 
 def news(
@@ -109,7 +109,8 @@ def news(
         if behind <= 0 or costs.since(extent, after) > most:
             return [], extent
         # Each read runs to the duel's end, so a fixed batch would make catching up quadratic.
-        return _page(replay(after + 1, after + min(behind, max(_BATCH, behind // 20)), positions)), extent
+        last = after + min(behind, max(_BATCH, behind // 20))
+        return _page(replay(after + 1, last, positions), _FEED_BYTES), extent
 
 
 @contextmanager
