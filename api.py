@@ -18,7 +18,7 @@ from .duels.audit.report import Audit, Verdict, worst
 from .duels.audit.stored import audit_stored
 from .duels.audit.tallies import Amended
 from .duels.audit.whole_store import WHOLE_STORE
-from .duels.decider.registry import get_ruleset, ruleset_names
+from .duels.decider.registry import all_installed, get_ruleset, ruleset_names
 from .duels.formats import export, posts
 from .duels.formats.browsing import OpenFile
 from .duels.formats.export import Export, Recipient, read_format
@@ -137,6 +137,7 @@ __all__ = [
     "Unauthorized",
     "Verdict",
     "WouldExtend",
+    "all_installed",
     "asked_in_words",
     "digest",
     "existing_store",

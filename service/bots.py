@@ -89,7 +89,8 @@ class Bots:
         extent = await scheduler.reads.run(Bots, partial(self._links.extent, duel))
         # The bots share one place in each queue, and one more for each guest, so no person waits behind many.
         cost, guest, asker = costs.now(extent), extent.guest, (Bots, extent.guest)
-        if not (kind := await scheduler.for_reading(cost).run(asker, partial(self._bots.awaited, duel))):
+        lane = scheduler.for_reading(cost, guest)
+        if not (kind := await lane.run(asker, partial(self._bots.awaited, duel))):
             return None
         move = partial(self._bots.move, duel, Allowance(guest, self._limits) if guest else None)
         if kind == "search" or guest:

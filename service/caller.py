@@ -11,9 +11,10 @@ from litestar import Request
 from ..api import Allowance, Extent, Holder, Sender, messages, read_seat
 from ..errors import Forbidden
 from ..events.inputs import REFEREE, SPECTATOR
-from . import costs
+from . import costs, jobs
 from .analyses import QUEUE_EACH
 from .problems import Gone
+from .scheduler import Lane, Worker
 from .service import Service
 
 P = ParamSpec("P")
@@ -38,10 +39,18 @@ class Caller:
 
     async def read(self, cost: float, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """`work` may run in another process, so it must be picklable unless it costs nothing."""
-        return await self.service.scheduler.for_reading(cost).run(self.asker, partial(work, *args, **kwargs))
+        lane = self.service.scheduler.for_reading(cost, self.extent.guest)
+        return await self._run(lane, partial(work, *args, **kwargs))
 
     async def write(self, cost: float, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self.service.scheduler.for_writing(cost).run(self.asker, partial(work, *args, **kwargs))
+        lane = self.service.scheduler.for_writing(cost, self.extent.guest)
+        return await self._run(lane, partial(work, *args, **kwargs))
+
+    async def _run(self, lane: Lane, work: Callable[[], T]) -> T:
+        # A worker's queue may outlast the link.
+        if isinstance(lane, Worker):
+            work = partial(jobs.if_still_admitted, self.service.links, self.token, work)
+        return await lane.run(self.asker, work)
 
     async def family_cost(self) -> float:
         return costs.A_LINE * await self.read(0, self.service.links.family_size, self.duel)
@@ -60,9 +69,10 @@ class Caller:
     async def send(self, message: messages.Message[T], sender: Sender | None = None) -> T:
         cost, scheduler = self.cost_of(message), self.service.scheduler
         is_play = isinstance(message, messages.Inputs | messages.Amend)
-        lane = scheduler.for_playing(cost, self.extent.guest) if is_play else scheduler.for_writing(cost)
-        return await lane.run(
-            self.asker, partial(self.service.log.send, message, self.duel, sender or self.sender())
+        guest = self.extent.guest or (self.allowance and isinstance(message, messages.Fork))
+        lane = scheduler.for_playing(cost, guest) if is_play else scheduler.for_writing(cost, guest)
+        return await self._run(
+            lane, partial(self.service.log.send, message, self.duel, sender or self.sender())
         )
 
     async def looking_as(self, typed: str | None) -> str:

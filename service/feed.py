@@ -92,7 +92,7 @@ class Feeds:
             read = partial(news, self._links, tokens, duel, seat, after, positions)
             steps, extent = await scheduler.glance(partial(read, costs.INSTANT))
             if not steps and after < extent.last_step:
-                lane = scheduler.for_reading(costs.since(extent, after))
+                lane = scheduler.for_reading(costs.since(extent, after), extent.guest)
                 steps, extent = await lane.run(asker, partial(read, costs.LONG))
             after, events = steps[-1][0] if steps else after, [_EVENT % each for each in steps]
             latest = (

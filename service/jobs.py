@@ -5,10 +5,10 @@ import pickle
 import tempfile
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import json
 
@@ -16,6 +16,7 @@ from ..api import DuelLog, Export, Extent, Links, Recipient, Step
 from ..errors import DuellogError, Refusal
 from . import costs
 
+T = TypeVar("T")
 #: A page of steps ends early once it has this many bytes. One link's many feeds may each hold one unread.
 _PAGE_BYTES, _FEED_BYTES = 1_000_000, 128_000
 _BATCH = 200
@@ -54,6 +55,11 @@ def _run(address: str, owners_token: str | None, job: bytes) -> object:
             return _opened(address, owners_token).parts[number]
 
     return Unpickler(io.BytesIO(job)).load()()
+
+
+def if_still_admitted(links: Links, token: str, work: Callable[[], T]) -> T:
+    links.admit([token], None)
+    return work()
 
 
 def as_json(work: Callable[[], object]) -> bytes:
@@ -126,4 +132,7 @@ def export(
 ) -> None:
     """Into a file, so that a long one is never in memory and a slow reader holds no transaction open."""
     with using_temporary_files(), path.open("wb") as file:
+        # The server has it open. With no name, its secrets do not outlast a crash; Windows refuses this.
+        with suppress(OSError):
+            path.unlink()
         file.writelines(piece.encode() for piece in log.export_pieces(duel, asked, to, charts))

@@ -14,6 +14,7 @@ from functools import partial
 from typing import TypeVar, cast
 from weakref import WeakValueDictionary
 
+from ..api import all_installed
 from ..errors import DuellogError, Refusal
 from ..processes import Processes
 from .costs import BRIEF, INSTANT
@@ -117,21 +118,22 @@ class Scheduler:
         self.commits = Lane("commits", 1)
         #: Long moves and bots' searches, so that play waits neither for guests nor for analysis.
         self.play = Worker("play", shared)
-        #: All other long work, and everything in guests' forks.
+        #: Everything in guests' forks, so that no real duel waits for one.
+        self.guests = Worker("guests", shared)
         self.long = Worker("long", shared)
         self.analysis = Worker("analysis", shared, nice=10)
 
-    def for_reading(self, cost: float) -> Lane:
-        return self.reads if cost <= BRIEF else self.long
+    def for_reading(self, cost: float, guest: object) -> Lane:
+        return self.reads if _is_for_a_thread(cost) else self.guests if guest else self.long
 
-    def for_writing(self, cost: float) -> Lane:
-        return self.writes if cost <= BRIEF else self.long
+    def for_writing(self, cost: float, guest: object) -> Lane:
+        return self.writes if _is_for_a_thread(cost) else self.guests if guest else self.long
 
     def for_thinking(self, guest: object) -> Worker:
-        return self.long if guest else self.play
+        return self.guests if guest else self.play
 
     def for_playing(self, cost: float, guest: object) -> Lane:
-        return self.writes if cost <= BRIEF else self.for_thinking(guest)
+        return self.writes if _is_for_a_thread(cost) else self.for_thinking(guest)
 
     def is_instant(self, cost: float) -> bool:
         """From a local file, so little takes less time than a change of thread does."""
@@ -142,8 +144,13 @@ class Scheduler:
         return work() if self._local else await self.reads.run(None, work)
 
     def close(self) -> None:
-        for lane in (self.reads, self.writes, self.commits, self.play, self.long, self.analysis):
+        for lane in (self.reads, self.writes, self.commits, self.play, self.guests, self.long, self.analysis):
             lane.close()
+
+
+def _is_for_a_thread(cost: float) -> bool:
+    # A worker may not know a rule set that this program has registered.
+    return cost <= BRIEF or not all_installed()
 
 
 def threads_end_within(seconds: float) -> bool:

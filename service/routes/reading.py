@@ -1,5 +1,6 @@
 """Routes that look at one duel."""
 
+import os
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -198,7 +199,7 @@ async def export(
     held: ExitStack = request.scope["state"]["held"]
     with jobs.using_temporary_files():
         folder = held.enter_context(TemporaryDirectory(prefix="duellog-", ignore_cleanup_errors=True))
-    path = Path(folder, "export")
+        file = held.enter_context((path := Path(folder, "export")).open("w+b"))
     await unless_gone(
         request, caller.read(cost, jobs.export, service.log, caller.duel, asked, to, charts, path)
     )
@@ -206,7 +207,7 @@ async def export(
     title = title_of(await caller.read(0, service.log.listing, caller.duel))
     headers = {
         "Content-Type": f"{media_type}; charset=utf-8" if media_type.startswith("text/") else media_type,
-        "Content-Length": str(path.stat().st_size),
+        "Content-Length": str(os.fstat(file.fileno()).st_size),
         "Content-Disposition": disposition(title, caller.duel, ending),
     }
     if caller.seat == REFEREE:
@@ -223,7 +224,7 @@ async def export(
             tree=private,
         )
         headers |= {"Left-Out": url_quote(told, safe=" ,.:'")} if told else {}
-    return cast(Response[str], Stream(_pieces(held.enter_context(path.open("rb"))), headers=headers))
+    return cast(Response[str], Stream(_pieces(file), headers=headers))
 
 
 async def _charts(caller: Caller, asked: Export, to: Recipient) -> dict[str, Raw]:

@@ -1,14 +1,23 @@
 """What a worker process does is what a thread would have done."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import psutil
 import pytest
 from msgspec import json
 
 from duellog import DuelLog
-from support.server import refused
+from support.server import Server, bearer, refused
 
 
 @pytest.fixture
 def long(server):
+    return long_duel(server)
+
+
+def long_duel(server):
     duel = server.new("heroic", [{"from": "Koll"}, {"from": "Ogre"}])
     assert duel.do("referee", *["referee: note x"] * 400).is_success
     return duel
@@ -35,3 +44,61 @@ def test_an_undo_far_back_reaches_the_feed_and_play_goes_on(long):
         )
         assert long.do("referee", "referee: undo 1").json()["step"] == next(steps)["step"] == 401
         assert long.do("Koll", "push 0").json()["step"] == next(steps)["step"] == 402
+
+
+@contextmanager
+def workers_paused(server):
+    workers = psutil.Process(server.process.pid).children()
+    for each in workers:
+        each.suspend()
+    try:
+        yield
+    finally:
+        for each in workers:
+            each.resume()
+
+
+def test_a_link_that_is_replaced_while_its_request_waits_writes_nothing(server, long):
+    assert long.get("Koll", "/audit").is_success
+    with ThreadPoolExecutor(1) as pool, workers_paused(server):
+        waiting = pool.submit(long.post, "Koll", "/comment", step=0, text="Too late")
+        time.sleep(0.2)
+        assert long.post("referee", "/links", seats=["Koll"]).is_success
+    refused(waiting.result(), 401, "unauthorized")
+    assert not long.get("referee", "/steps", to=0).json()["steps"][0]["comments"]
+
+
+def test_a_real_duel_does_not_wait_for_a_guests_fork(tmp_path):
+    with Server(tmp_path / "duels.db") as server:
+        long, ended = long_duel(server), server.new()
+        assert ended.do("Ana", "yield").is_success
+        fork = ended.fork("spectator", 0)
+        assert fork.get("referee", "/audit").is_success
+        with workers_paused(server):
+            assert long.get("Koll", "/steps").is_success
+
+
+def test_an_export_that_is_being_sent_has_no_name_on_the_disk(tmp_path):
+    (folder := tmp_path / "temporary").mkdir()
+    with Server(tmp_path / "duels.db", env={"TMPDIR": str(folder)}) as server:
+        duel = server.new()
+        for _ in range(10):
+            assert duel.do("referee", *[f"referee: note {'x' * 900}"] * 900).is_success
+        path = f"{duel.path}/export?format=jsonl&with_secrets=true"
+        with server.client.stream("GET", path, headers=bearer(server.owner)) as response:
+            (held,) = folder.glob("duellog-*")
+            assert not [*held.iterdir()]
+            assert len(response.read()) > 10_000_000
+
+
+def test_a_rule_set_that_the_program_registers_is_served_at_any_length(tmp_path):
+    (program := tmp_path / "serve.py").write_text(
+        "import dataclasses, duellog, duellog.cli, duellog.rulesets.swashbuckler as base\n"
+        "if __name__ == '__main__':\n"
+        "    duellog.register(dataclasses.replace(base.RULESET, name='mine'))\n"
+        "    duellog.cli.main()\n"
+    )
+    with Server(tmp_path / "duels.db", program=[program]) as server:
+        duel = server.new("mine", [{"from": "Rudolf"}, {"from": "Rudolf", "name": "Twin"}])
+        assert duel.do("referee", *["referee: note x"] * 400).is_success
+        assert duel.get("Twin", "/audit").json()["ok"]

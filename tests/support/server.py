@@ -26,13 +26,13 @@ def bearer(token):
 class Server:
     """Running once it is made. `owner` is the token in the file that it named."""
 
-    def __init__(self, db, *options, port=0, env=None):
+    def __init__(self, db, *options, port=0, env=None, program=("-m", "duellog")):
         self.db = str(db)
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
         self._folder = tempfile.TemporaryDirectory()
         inherited = {key: value for key, value in os.environ.items() if key != "DUELLOG_OWNER_TOKEN"}
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "duellog", "--db", self.db, "serve", "--port", str(port), *options],
+            [sys.executable, *program, "--db", self.db, "serve", "--port", str(port), *options],
             stdout=subprocess.PIPE,
             stderr=self._log,
             text=True,
