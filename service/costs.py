@@ -7,8 +7,8 @@ from typing import Any
 
 from ..api import Extent, messages
 
-#: The most that runs on the event loop, and on a thread.
-INSTANT, BRIEF = 20, 300
+#: The most that runs on the event loop, on a thread, and in the worker that real duels' moves use.
+INSTANT, BRIEF, MODERATE = 20, 300, 3_000
 #: For what has no bound that is known beforehand.
 LONG = inf
 #: Listing one line of a family takes several queries.

@@ -17,7 +17,7 @@ from weakref import WeakValueDictionary
 from ..api import all_installed
 from ..errors import DuellogError, Refusal
 from ..processes import Processes
-from .costs import BRIEF, INSTANT
+from .costs import BRIEF, INSTANT, MODERATE
 from .jobs import Shared
 
 T = TypeVar("T")
@@ -116,21 +116,23 @@ class Scheduler:
         self.reads, self.writes = Lane("reads", 2 if self._local else 5), Lane("writes", 4)
         #: For a group commit, which holds the lock that all of `writes` may be waiting for.
         self.commits = Lane("commits", 1)
-        #: Long moves and bots' searches, so that play waits neither for guests nor for analysis.
+        #: Real duels' long moves, bots' searches and moderate work, which wait for neither of the others.
         self.play = Worker("play", shared)
-        #: Everything in guests' forks, so that no real duel waits for one.
-        self.guests = Worker("guests", shared)
+        #: All other long work, and everything in guests' forks.
         self.long = Worker("long", shared)
         self.analysis = Worker("analysis", shared, nice=10)
 
     def for_reading(self, cost: float, guest: object) -> Lane:
-        return self.reads if _is_for_a_thread(cost) else self.guests if guest else self.long
+        return self.reads if _is_for_a_thread(cost) else self._worker(cost, guest)
 
     def for_writing(self, cost: float, guest: object) -> Lane:
-        return self.writes if _is_for_a_thread(cost) else self.guests if guest else self.long
+        return self.writes if _is_for_a_thread(cost) else self._worker(cost, guest)
+
+    def _worker(self, cost: float, guest: object) -> Worker:
+        return self.for_thinking(guest) if cost <= MODERATE else self.long
 
     def for_thinking(self, guest: object) -> Worker:
-        return self.guests if guest else self.play
+        return self.long if guest else self.play
 
     def for_playing(self, cost: float, guest: object) -> Lane:
         return self.writes if _is_for_a_thread(cost) else self.for_thinking(guest)
@@ -144,7 +146,7 @@ class Scheduler:
         return work() if self._local else await self.reads.run(None, work)
 
     def close(self) -> None:
-        for lane in (self.reads, self.writes, self.commits, self.play, self.guests, self.long, self.analysis):
+        for lane in (self.reads, self.writes, self.commits, self.play, self.long, self.analysis):
             lane.close()
 
 
