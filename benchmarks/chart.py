@@ -69,7 +69,8 @@ def main():
         duels = {file: (EXAMPLES / file).read_bytes() for file in FILES.values()} | {
             "long": long_duel(folder)
         }
-        program = shutil.which("chromium") or shutil.which("chromium-browser")
+        names = "chromium-headless-shell", "chromium", "chromium-browser"
+        program = next(filter(None, map(shutil.which, names)), None)
         browser = playwright.chromium.launch(executable_path=program)
         print("| | steps | first chart, s | last chart, s | its effort |")
         results = [measure(browser, folder, label, text, options) for label, text in duels.items()]
