@@ -47,10 +47,11 @@ class Caller:
         return await self._run(lane, partial(work, *args, **kwargs))
 
     async def _run(self, lane: Lane, work: Callable[[], T]) -> T:
-        # A worker's queue may outlast the link.
-        if isinstance(lane, Worker):
-            work = partial(jobs.if_still_admitted, self.service.links, self.token, work)
-        return await lane.run(self.asker, work)
+        return await lane.run(self.asker, self.if_still_admitted(work) if isinstance(lane, Worker) else work)
+
+    def if_still_admitted(self, work: Callable[[], T]) -> Callable[[], T]:
+        """For all work that goes to a worker, whose queue may outlast the link."""
+        return partial(jobs.if_still_admitted, self.service.links, self.token, work)
 
     async def family_cost(self) -> float:
         return costs.A_LINE * await self.read(0, self.service.links.family_size, self.duel)
@@ -95,7 +96,7 @@ class Caller:
 
     async def analyse(self, key: Hashable | None, work: Callable[[], object]) -> bytes:
         return await self.service.analyses.run(
-            self.service.scheduler.analysis, self.asker, self.analyses, key, work
+            self.service.scheduler.analysis, self.asker, self.analyses, key, self.if_still_admitted(work)
         )
 
     async def analyse_duel(self, query: Callable[..., object], duel: str, seat: str, **options: Any) -> bytes:

@@ -99,9 +99,9 @@ class SQLite(Backend):
         self.path = Path(os.path.realpath(path))
         self.address = read_only_url(self.path) if mode == "ro" else str(self.path)
         self.name, self.mode, self._patience = str(path), mode, patience
-        # One pool, since a commit empties the page cache of every connection but its own. Writers take
-        # from it one at a time, so a queue of them never keeps a reader waiting.
-        engine: Any = pooled("sqlite://", 9, patience, creator=self._connect)
+        # One pool, since a commit empties the page cache of every connection but its own. It has no upper
+        # limit, since its queue is unfair: busy readers would keep a move waiting for ever.
+        engine: Any = pooled("sqlite://", 9, patience, overflow=-1, creator=self._connect)
         # SQLAlchemy leaves BEGIN to the driver, and this one would send none before the first write.
         engine.dialect.do_begin = lambda connection: connection.dbapi_connection.execute(
             connection.info["begin"]

@@ -88,7 +88,7 @@ class Session:
         self._looking: tuple[str, int] | None = None
 
     async def moved_on(self) -> None:
-        """Returns once somebody else has added a step or a comment."""
+        """Returns once somebody else has added a step, or a comment on the last one."""
         told, loop = asyncio.Event(), asyncio.get_running_loop()
 
         def tell(duels: set[str]) -> None:

@@ -79,7 +79,7 @@ async def bot_move(request: Call, data: messages.BotMove) -> Position:
     sender = caller.sender(await caller.looking_as(None))
     worker, move = (
         service.scheduler.for_thinking(caller.extent.guest),
-        partial(service.log.send, data, caller.duel, sender),
+        caller.if_still_admitted(partial(service.log.send, data, caller.duel, sender)),
     )
     moving = service.bot_moves.run(worker, caller.asker, caller.analyses, None, move)
     return cast(Position, await _answer(request, moving))

@@ -58,24 +58,35 @@ def workers_paused(server):
             each.resume()
 
 
-def test_a_link_that_is_replaced_while_its_request_waits_writes_nothing(server, long):
-    assert long.get("Koll", "/audit").is_success
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda duel: duel.post("Koll", "/comment", step=0, text="Too late"),
+        lambda duel: duel.post("Koll", "/bot", fighter="Koll", bot="random"),
+        lambda duel: duel.get("Koll", "/odds", n=2),
+    ],
+    ids=["comment", "bot", "odds"],
+)
+def test_a_link_that_is_replaced_while_its_request_waits_gets_nothing(server, long, ask):
+    # So that the workers are there to be paused.
+    assert long.get("Koll", "/audit").is_success and long.get("Koll", "/odds", n=1).is_success
     with ThreadPoolExecutor(1) as pool, workers_paused(server):
-        waiting = pool.submit(long.post, "Koll", "/comment", step=0, text="Too late")
+        waiting = pool.submit(ask, long)
         time.sleep(0.2)
         assert long.post("referee", "/links", seats=["Koll"]).is_success
     refused(waiting.result(), 401, "unauthorized")
+    assert long.get("referee").json()["step"] == 400
     assert not long.get("referee", "/steps", to=0).json()["steps"][0]["comments"]
 
 
 def test_a_real_duel_does_not_wait_for_a_guests_fork(tmp_path):
     with Server(tmp_path / "duels.db") as server:
-        long, ended = long_duel(server), server.new()
+        ended = server.new()
         assert ended.do("Ana", "yield").is_success
         fork = ended.fork("spectator", 0)
         assert fork.get("referee", "/audit").is_success
         with workers_paused(server):
-            assert long.get("Koll", "/steps").is_success
+            assert long_duel(server).get("Koll", "/steps").is_success
 
 
 def test_an_export_that_is_being_sent_has_no_name_on_the_disk(tmp_path):

@@ -3,6 +3,7 @@
 import fcntl
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import groupby
 from threading import Barrier
@@ -171,3 +172,12 @@ def test_a_move_is_decided_before_the_lock_is_taken_and_reads_nothing_under_it(t
     locked = sent[sent.index("BEGIN IMMEDIATE") :]
     verbs = [verb for verb, _ in groupby(each.split()[0] for each in locked)]
     assert verbs == ["BEGIN", "UPDATE", "INSERT", "COMMIT"]
+
+
+def test_a_move_on_sqlite_waits_for_no_reader(tmp_path):
+    with Database("sqlite", tmp_path).open() as log, ExitStack() as reading:
+        duel = live(log)
+        for _ in range(20):
+            next(reading.enter_context(closing(log.steps(duel, 0, None, "referee", False))))
+        before = log.show(duel).step
+        assert log.do(duel, "referee: note in time").step == before + 1
