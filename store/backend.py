@@ -26,10 +26,10 @@ def untold(done: int, total: int) -> None:
     """Progress that nobody asked for."""
 
 
-def pooled(url: str, size: int, patience: float, overflow: int = 0, **options: Any) -> Engine:
-    pool = {"pool_size": size, "max_overflow": overflow, "pool_timeout": patience, "pool_use_lifo": True}
+def pooled(url: str, size: int, patience: float, **options: Any) -> Engine:
+    pool = {"pool_size": size, "max_overflow": 0, "pool_timeout": patience, "pool_use_lifo": True}
     # A statement's values may be somebody's hand, so they stay out of errors.
-    return create_engine(url, poolclass=QueuePool, hide_parameters=True, **pool, **options)
+    return create_engine(url, poolclass=QueuePool, hide_parameters=True, **pool | options)
 
 
 class Trespass(Exception):

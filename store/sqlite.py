@@ -101,7 +101,7 @@ class SQLite(Backend):
         self.name, self.mode, self._patience = str(path), mode, patience
         # One pool, since a commit empties the page cache of every connection but its own. It has no upper
         # limit, since its queue is unfair: busy readers would keep a move waiting for ever.
-        engine: Any = pooled("sqlite://", 9, patience, overflow=-1, creator=self._connect)
+        engine: Any = pooled("sqlite://", 9, patience, max_overflow=-1, creator=self._connect)
         # SQLAlchemy leaves BEGIN to the driver, and this one would send none before the first write.
         engine.dialect.do_begin = lambda connection: connection.dbapi_connection.execute(
             connection.info["begin"]
